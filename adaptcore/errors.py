@@ -1,0 +1,13 @@
+"""What the package raises and warns."""
+
+
+class InputError(ValueError):
+    """An argument, file or link cannot be used. The message names the cause."""
+
+
+class DivergenceError(InputError):
+    """The recursion blew up on these data. The estimator keeps its earlier state."""
+
+
+class ConvergenceWarning(UserWarning):
+    """The run ended without reaching an answer."""

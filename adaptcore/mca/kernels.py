@@ -1,0 +1,145 @@
+"""The weighted Möller recursion and its measures. Equation numbers are the paper's.
+
+W is held transposed: row i is the paper's column wᵢ.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaptcore.checks import Floats
+from adaptcore.simd import WIDTH, inlined, kernel, load, splat, store, total
+
+BLOW_UP = 1e6  # ‖W‖² this many times tr(D) never comes back
+COSINE, NORM, EIGENVALUE, RAYLEIGH, ORTHOGONALITY, NORM_RATIO = range(6)
+
+
+class Rule(NamedTuple):
+    eta: float
+    p: float
+    forgetting: float = 1.0
+    relative: bool = False  # divide η by ‖R̂‖ at each step, so that the data's scale drops out
+
+
+@inlined
+def _absorb(R: Floats, X: Floats, row: int, share: float, x: Floats) -> float:
+    """Eq. 3: move R̂ towards x xᵀ. Returns its Frobenius norm."""
+    n, stride = R.shape
+    for k in range(n):
+        x[k] = X[row, k]
+    squares = splat(0.0)
+    for c in range(0, stride, WIDTH):
+        xc = load(x, c)
+        for k in range(n):
+            entry = load(R, k * stride + c) * (1 - share) + xc * (x[k] * share)
+            store(R, k * stride + c, entry)
+            squares += entry * entry
+    return math.sqrt(total(squares))
+
+
+@kernel
+def advance(
+    rule: Rule,
+    d: Floats,
+    W: Floats,
+    R: Floats,
+    seen: float,
+    X: Floats,
+    steps: int,
+    marks: NDArray[np.int64],
+    path: Floats,
+    extras: Floats,
+) -> tuple[int, float]:
+    """Take `steps` steps, updating W and, if X has rows, R̂ with one row a step.
+
+    After step marks[m], path[m] receives W, and extras[m] each wᵢᵀR̂wᵢ and the ‖wᵢ‖² of the step before.
+    Returns the steps taken (fewer if W blew up) and the total weight of the samples in R̂.
+    """
+    r, stride = W.shape
+    n = R.shape[0]
+    RW, new, x = np.empty((r, stride)), np.empty((r, stride)), np.zeros(stride)
+    WRW, WW, rates = np.empty((r, r)), np.empty((r, r)), np.empty(r)
+    ceiling = 0.0
+    for i in range(r):
+        rates[i] = rule.eta * d[i] ** -rule.p
+        ceiling += BLOW_UP * d[i]
+    scale, mark = 1.0, 0
+
+    for step in range(steps):
+        if X.shape[0]:
+            seen = rule.forgetting * seen + 1
+            size = _absorb(R, X, step, 1 / seen, x)
+            if rule.relative:
+                scale = 1 / size if size > 0 else 0.0
+        for i in range(r):
+            for c in range(0, stride, WIDTH):
+                product = splat(0.0)
+                for k in range(n):
+                    product += load(R, k * stride + c) * W[i, k]
+                store(RW, i * stride + c, product)
+        for i in range(r):
+            for j in range(i + 1):
+                through_R = direct = splat(0.0)
+                for c in range(0, stride, WIDTH):
+                    w = load(W, j * stride + c)
+                    through_R += w * load(RW, i * stride + c)
+                    direct += w * load(W, i * stride + c)
+                WRW[i, j] = WRW[j, i] = total(through_R)
+                WW[i, j] = WW[j, i] = 2 * total(direct)
+        squares = splat(0.0)
+        for i in range(r):
+            for c in range(0, stride, WIDTH):
+                # Eq. 1 and 5: W ← W + η [W WᵀRW − RW (2WᵀW − D)] D^−p
+                gained, lost = load(RW, i * stride + c) * d[i], splat(0.0)
+                for j in range(r):
+                    gained += load(W, j * stride + c) * WRW[i, j]
+                    lost += load(RW, j * stride + c) * WW[i, j]
+                w = load(W, i * stride + c) + (gained - lost) * (rates[i] * scale)
+                store(new, i * stride + c, w)
+                squares += w * w
+        if not total(squares) < ceiling:
+            return step, seen
+        for c in range(0, r * stride, WIDTH):
+            store(W, c, load(new, c))
+
+        if mark < marks.size and marks[mark] == step + 1:
+            for i in range(r):
+                quadratic = 0.0
+                for k in range(n):
+                    path[mark, i, k] = W[i, k]
+                    row = splat(0.0)
+                    for c in range(0, stride, WIDTH):
+                        row += load(R, k * stride + c) * load(W, i * stride + c)
+                    quadratic += total(row) * W[i, k]
+                extras[mark, 0, i], extras[mark, 1, i] = quadratic, WW[i, i] / 2
+            mark += 1
+    return steps, seen
+
+
+@kernel
+def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
+    """Eq. 18–22 as out[measure, i, mark], for a diagonal R. targets[i] is 1 on the axes that wᵢ should find.
+
+    Orthogonality is the largest |wⱼᵀwᵢ| over j ≠ i.
+    """
+    count, r, n = path.shape
+    for m in range(count):
+        for i in range(r):
+            squared = on_target = overlap = 0.0
+            for k in range(n):
+                squared += path[m, i, k] ** 2
+                on_target += path[m, i, k] ** 2 * targets[i, k]
+            for j in range(r):
+                dot = 0.0
+                for k in range(n):
+                    dot += path[m, i, k] * path[m, j, k]
+                if j != i:
+                    overlap = max(overlap, abs(dot))
+            out[COSINE, i, m] = math.sqrt(on_target / squared)
+            out[NORM, i, m] = math.sqrt(squared)
+            out[EIGENVALUE, i, m] = extras[m, 0, i]
+            out[RAYLEIGH, i, m] = extras[m, 0, i] / squared
+            out[ORTHOGONALITY, i, m] = overlap
+            out[NORM_RATIO, i, m] = math.sqrt(squared / extras[m, 1, i])

@@ -1,0 +1,56 @@
+"""Independent trials, on threads or on any executor, with the same numbers either way."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from adaptcore import progress
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def trial_generator(seed: int, trial: int) -> np.random.Generator:
+    """A trial's own stream, which depends on neither the number of trials nor who runs it."""
+    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(trial,))))
+
+
+def gather(
+    work: Callable[[Item], Outcome], items: Sequence[Item], executor: Executor | None = None, stage: str = "Running"
+) -> list[Outcome]:
+    """work(item) for every item, in order. An exception cancels what has not started."""
+    if executor is None and len(items) == 1:
+        return [work(items[0])]
+    # A pool per call: the operating system then shares the cores fairly between visitors.
+    with ThreadPoolExecutor(WORKERS) if executor is None else nullcontext(executor) as pool:
+        futures = [pool.submit(work, item) for item in items]
+        try:
+            outcomes = []
+            for future in futures:
+                outcomes.append(future.result())
+                progress.report(len(outcomes) / len(futures), stage)
+            return outcomes
+        finally:
+            for future in futures:
+                future.cancel()
+
+
+def run_trials(
+    trial: Callable[[np.random.Generator], Outcome], count: int, seed: int, executor: Executor | None = None
+) -> list[Outcome]:
+    """The outcomes of `count` trials. For an executor of processes, `trial` must be picklable."""
+    size = min(5, -(-count // WORKERS))
+    batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
+    done = gather(partial(_run_batch, trial, seed), batches, executor, f"Running {count} trials")
+    return [outcome for batch in done for outcome in batch]
+
+
+def _run_batch(trial: Callable[[np.random.Generator], Outcome], seed: int, batch: range) -> list[Outcome]:
+    return [trial(trial_generator(seed, index)) for index in batch]

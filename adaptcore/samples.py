@@ -1,0 +1,26 @@
+"""The sample pictures. assets/samples/CREDITS.md gives their sources."""
+
+from functools import cache
+from pathlib import Path
+
+from adaptcore.errors import InputError
+from adaptcore.files import read_file
+from adaptcore.images import Picture, decode
+
+# app.py, pages/ and assets/ lie beside the package in a checkout, and in adaptcore_app once installed.
+_CHECKOUT = Path(__file__).parent.parent
+APP_FOLDER = _CHECKOUT if (_CHECKOUT / "assets" / "samples").is_dir() else _CHECKOUT / "adaptcore_app"
+FOLDER = APP_FOLDER / "assets" / "samples"
+
+PHOTOGRAPHS = ("astronaut", "cat", "coffee", "rocket", "hubble", "camera", "brick", "grass")
+
+
+def has_lenna() -> bool:
+    return (FOLDER / "lenna.png").exists()
+
+
+@cache
+def sample(name: str) -> Picture:
+    if name == "lenna" and not has_lenna():
+        raise InputError("image: Lenna has been removed from this installation. Choose another picture.")
+    return decode(read_file(FOLDER / f"{name}.png"))
