@@ -207,9 +207,26 @@ def shrink_to(pixels: np.ndarray, longest: int) -> np.ndarray:
     return resize(pixels, max(1, round(width * factor)), max(1, round(height * factor)))
 
 
+def cover(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Cropped about the centre to this shape, then resized to it."""
+    zoom = min(pixels.shape[0] / height, pixels.shape[1] / width)
+    rows, columns = max(1, round(height * zoom)), max(1, round(width * zoom))
+    top, left = (pixels.shape[0] - rows) // 2, (pixels.shape[1] - columns) // 2
+    return resize(pixels[top : top + rows, left : left + columns], width, height)
+
+
+def to_colour(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
+
+
+def to_levels(pixels: Pixels, deep: bool = False) -> np.ndarray:
+    """Floats rounded and clipped to 8 bits, or 16 if `deep`."""
+    rows, (white, depth) = pixels.reshape(len(pixels), -1), (65535, cv2.CV_16U) if deep else (255, cv2.CV_8U)
+    return cv2.addWeighted(rows, white, rows, 0, 0, dtype=depth).reshape(pixels.shape)
+
+
 def encode(pixels: Pixels, suffix: str = ".png", deep: bool = False) -> bytes:
-    """Floats in [0, 1] as the bytes of a file; 16 bits a channel if `deep`."""
-    levels = cv2.multiply(pixels.reshape(len(pixels), -1), 65535 if deep else 255, dtype=cv2.CV_16U if deep else cv2.CV_8U)  # type: ignore[call-overload]
-    levels = levels.reshape(pixels.shape)
-    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else []
-    return cv2.imencode(suffix, cv2.cvtColor(levels, cv2.COLOR_RGB2BGR) if levels.ndim == 3 else levels, options)[1].tobytes()
+    """Floats in [0, 1] as the bytes of a file."""
+    levels = to_levels(pixels, deep)
+    levels = cv2.cvtColor(levels, cv2.COLOR_RGB2BGR) if levels.ndim == 3 else levels
+    return cv2.imencode(suffix, levels, [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else [])[1].tobytes()

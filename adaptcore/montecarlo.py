@@ -54,3 +54,16 @@ def run_trials(
 
 def _run_batch(trial: Callable[[np.random.Generator], Outcome], seed: int, batch: range) -> list[Outcome]:
     return [trial(trial_generator(seed, index)) for index in batch]
+
+
+def spread(curves: np.ndarray) -> np.ndarray:
+    """The mean, 10th and 90th percentile over trials, which lie along the first axis. NaN without trials."""
+    if not len(curves):
+        return np.full((3, *curves.shape[1:]), np.nan)
+    ordered, tenth = np.sort(curves, axis=0), len(curves) // 10
+    return np.stack([curves.mean(axis=0, dtype=float), ordered[tenth], ordered[-1 - tenth]])
+
+
+def first_step(steps: np.ndarray, reached: np.ndarray) -> float:
+    """The first step at which a condition holds; NaN if it never does."""
+    return float(steps[reached.argmax()]) if reached.any() else np.nan

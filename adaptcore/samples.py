@@ -7,9 +7,9 @@ from adaptcore.errors import InputError
 from adaptcore.files import read_file
 from adaptcore.images import Picture, decode
 
-# app.py, pages/ and assets/ lie beside the package in a checkout, and in adaptcore_app once installed.
-_CHECKOUT = Path(__file__).parent.parent
-APP_FOLDER = _CHECKOUT if (_CHECKOUT / "assets" / "samples").is_dir() else _CHECKOUT / "adaptcore_app"
+# app.py, pages/ and assets/ lie beside the package in a checkout, and inside it once installed.
+_CHECKOUT, _INSTALLED = Path(__file__).parent.parent, Path(__file__).with_name("site")
+APP_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _CHECKOUT
 FOLDER = APP_FOLDER / "assets" / "samples"
 
 PHOTOGRAPHS = ("astronaut", "cat", "coffee", "rocket", "hubble", "camera", "brick", "grass")

@@ -5,6 +5,8 @@ A warp is a 3×3 matrix from the first picture's pixel (x, y, 1) to the other's.
 
 import math
 from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,8 +17,9 @@ from adaptcore.images import Pixels, resize, shrink_to
 SEARCH_SIZE = 192
 TURNS = (0, -3, 3, -6, 6, -10, 10)  # degrees
 ZOOMS = (1, 0.95, 1.05)
-MATCH = 7.0  # standard scores of the phase correlation's peak; chance reaches about 5
-SURE_MATCH = 25.0
+SURE_MATCH = 20.0  # standard scores of the phase correlation's peak; chance reaches about 6
+RELATED = 6.0  # standard scores of `likeness`
+CHANCE_GAIN = 600.0  # what eight free parameters gain by chance, at most, in pixels' worth of misfit
 
 
 @dataclass(frozen=True)
@@ -66,81 +69,110 @@ def coverage(warp: Floats, shape: tuple[int, ...], other_shape: tuple[int, ...])
 
 def register(first: Pixels, other: Pixels, same_scale: Floats) -> Floats | None:
     """The warp, or None if the pictures share nothing. `same_scale` is the warp if the two have equal pixels."""
-    warp = _search(first, other, same_scale)
-    if warp is None:
-        return None
-    longest = max(first.shape)
-    for size in [longest // 2**level for level in (2, 1) if longest // 2**level >= 128] + [longest]:
-        warp = _refine(first, other, warp, size)
-    return warp
-
-
-def simplest(warp: Floats, shape: tuple[int, ...], precision: float) -> Floats:
-    """A shift, or a whole-pixel shift, if the warp is within `precision` pixels of one. Resampling blurs."""
-    moves = project(warp, corners(shape)) - corners(shape)
-    shift = moves.mean(axis=0)
-    if np.abs(moves - shift).max() > 4 * precision:
-        return warp
-    x, y = np.where(np.abs(shift - shift.round()) < precision, shift.round(), shift)
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-
-
-def _detail(pixels: Pixels) -> Pixels:
-    """Fine detail at even strength. Broad shading and single strong edges correlate by chance; this does not."""
-    band = cv2.GaussianBlur(pixels, (0, 0), 1.0) - cv2.GaussianBlur(pixels, (0, 0), 2.0)
-    strength = cv2.blur(np.abs(band), (15, 15))
-    return np.asarray(band / (strength + 0.5 * strength.mean() + 1e-12), np.float32)
-
-
-def _search(first: Pixels, other: Pixels, same_scale: Floats) -> Floats | None:
-    """The best phase correlation over a few turns and zooms, for a cropped and for a resized picture."""
-    small = shrink_to(first, SEARCH_SIZE)
-    height, width = small.shape
-    to_first = scaling(small.shape, first.shape)
-    window = np.sqrt(np.outer(np.hanning(height), np.hanning(width))).astype(np.float32)
-    reference = np.fft.rfft2(_detail(small) * window)
-    frequency = np.hypot(np.fft.fftfreq(height)[:, None], np.fft.rfftfreq(width))
-    passband = np.exp(-((frequency / 0.3) ** 2)).astype(np.float32)
-
     guesses = [same_scale]
     if not np.allclose(stretch := scaling(first.shape, other.shape), same_scale):
         guesses.append(stretch)
-    best_score, best = MATCH, None
-    for zoom in ZOOMS:
-        for turn in TURNS:
-            for guess in guesses:
-                turned = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom), [0, 0, 1]])
-                warp = guess @ to_first @ turned
-                cross = np.fft.rfft2(_detail(view(other, warp, small.shape)) * window) * reference.conj()
-                surface = np.fft.irfft2(cross * passband / (np.abs(cross) + 1e-9), small.shape)
-                score = surface.max() / (surface.std() + 1e-12)
-                if score > best_score:
-                    y, x = np.unravel_index(surface.argmax(), surface.shape)
-                    shift = [[1, 0, (x + width // 2) % width - width // 2], [0, 1, (y + height // 2) % height - height // 2], [0, 0, 1]]
-                    best_score, best = score, warp @ shift @ np.linalg.inv(to_first)
-            if best_score > SURE_MATCH:
-                return best
+    peak, guess, warp = _search(first, other, guesses, SEARCH_SIZE, list(product(ZOOMS, TURNS)))
+    sizes = [size for size in (max(first.shape) // 4, max(first.shape) // 2) if size >= 128]
+    if peak < SURE_MATCH:  # a faint ghost may show only in the finest detail
+        fine = _search(first, other, guesses, max(first.shape), [(1, 0)])
+        if fine[0] > peak:
+            (_, guess, warp), sizes = fine, []
+    for size in sizes:
+        level = _Level(shrink_to(first, size), first, other)
+        warp = level.refine(level.fit(warp), cv2.MOTION_HOMOGRAPHY, 10).warp
+    level = _Level(first, first, other)
+    free = level.refine(level.fit(warp), cv2.MOTION_HOMOGRAPHY, 4 if sizes else 15)
+
+    # Free parameters always fit a little better by chance, and resampling blurs: prefer a simpler warp.
+    enough = free.misfit * (1 + CHANCE_GAIN / first.size) + 1e-5
+    best = level.fit(guess)
+    if best.misfit > enough:
+        centre = corners(first.shape).mean(axis=0, keepdims=True)
+        x, y = (project(np.linalg.inv(guess) @ free.warp, centre) - centre)[0]
+        best = level.refine(level.fit(guess @ [[1, 0, x], [0, 1, y], [0, 0, 1]]), cv2.MOTION_TRANSLATION, 3)
+    if best.misfit > enough:
+        best = free
+    return best.warp if likeness(level.reference * best.inside, best.moved) > RELATED else None
+
+
+def detail(pixels: Pixels) -> Pixels:
+    """Fine detail at even strength. Broad shading and single strong edges correlate by chance; this does not."""
+    band = cv2.GaussianBlur(pixels, (0, 0), 0.9) - cv2.GaussianBlur(pixels, (0, 0), 1.6)
+    strength = cv2.blur(np.abs(band), (9, 9))
+    return np.asarray(band / (strength + 0.1 * strength.mean() + 1e-12), np.float32)
+
+
+def likeness(first: Pixels, other: Pixels) -> float:
+    """The standard score of two details' correlation, over tiles. Unrelated pictures give about ±2."""
+    side = max(2, int(math.sqrt(first.size) / 24))
+    tiles = resize(first * other, max(1, first.shape[1] // side), max(1, first.shape[0] // side))
+    return float(tiles.sum() / (np.linalg.norm(tiles) + 1e-30))
+
+
+def _search(
+    first: Pixels, other: Pixels, guesses: list[Floats], size: int, poses: list[tuple[float, float]]
+) -> tuple[float, Floats, Floats]:
+    """The best phase correlation over these (zoom, turn) of each guess: its score, the guess and the warp."""
+    small = shrink_to(first, size)
+    height, width = small.shape
+    to_first = scaling(small.shape, first.shape)
+    window = np.sqrt(np.outer(np.hanning(height), np.hanning(width))).astype(np.float32)
+    reference = np.fft.rfft2(detail(small) * window).conj()
+    frequency = np.hypot(np.fft.fftfreq(height)[:, None], np.fft.rfftfreq(width))
+    passband = np.exp(-((frequency / 0.3) ** 2)).astype(np.float32)
+
+    best = (0.0, guesses[0], guesses[0])
+    for (zoom, turn), guess in product(poses, guesses):
+        turned = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom), [0, 0, 1]])
+        warp = guess @ to_first @ turned
+        cross = np.fft.rfft2(detail(view(other, warp, small.shape)) * window) * reference
+        surface = np.fft.irfft2(cross * passband / (np.abs(cross) + 1e-9), small.shape)
+        score = surface.max() / (surface.std() + 1e-12) + (zoom == 1 and turn == 0)  # the likeliest gets a start
+        if score > best[0]:
+            y, x = np.unravel_index(np.fft.fftshift(surface).argmax(), surface.shape)
+            shift = [[1, 0, x - width // 2], [0, 1, y - height // 2], [0, 0, 1]]
+            best = (score, guess, warp @ shift @ np.linalg.inv(to_first))
+        if best[0] > SURE_MATCH:
+            break
     return best
 
 
 def view(other: Pixels, warp: Floats, shape: tuple[int, ...]) -> Pixels:
-    """`resample` for a warp that shrinks: average first, so that nothing aliases."""
+    """`resample` for a warp that may shrink: average first, so that nothing aliases."""
     zoom = math.sqrt(abs(np.linalg.det(warp[:2, :2])))
-    small = other if zoom < 1.3 else resize(other, round(other.shape[1] / zoom), round(other.shape[0] / zoom))
+    small = other if zoom < 1.3 else shrink_to(other, max(2, round(max(other.shape) / zoom)))
     return resample(small, np.linalg.inv(scaling(small.shape, other.shape)) @ warp, shape)
 
 
-def _refine(first: Pixels, other: Pixels, warp: Floats, size: int) -> Floats:
-    """Maximise the correlation of the detail (ECC) at this size. Keeps `warp` if that fails."""
-    small = shrink_to(first, size)
-    to_first = scaling(small.shape, first.shape)
-    moved = view(other, warp @ to_first, small.shape)
-    inside = cv2.erode(coverage(warp @ to_first, small.shape, other.shape), np.ones((7, 7), np.uint8), borderValue=(0,))
-    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30 if size < max(first.shape) else 6, 1e-4)
-    start = np.eye(3, dtype=np.float32)
-    try:
-        _, step = cv2.findTransformECC(_detail(small), _detail(moved), start, cv2.MOTION_HOMOGRAPHY, stop, inside, 1)
-    except cv2.error:
-        return warp
-    refined = warp @ to_first @ step @ np.linalg.inv(to_first)
-    return refined / refined[2, 2]
+class _Fit(NamedTuple):
+    warp: Floats
+    moved: Pixels  # the other picture's detail under this warp
+    inside: np.ndarray
+    misfit: float  # 1 − the squared correlation of the details
+
+
+class _Level:
+    """The first picture at one size, against the other."""
+
+    def __init__(self, small: Pixels, first: Pixels, other: Pixels) -> None:
+        self.reference, self.other, self.to_first = detail(small), other, scaling(small.shape, first.shape)
+
+    def fit(self, warp: Floats) -> _Fit:
+        local, shape = warp @ self.to_first, self.reference.shape
+        inside = cv2.erode(coverage(local, shape, self.other.shape), np.ones((7, 7), np.uint8), borderValue=(0,))
+        a, b = self.reference, detail(view(self.other, local, shape))
+        shared, own, others = (cv2.mean(values, inside)[0] for values in (a * b, a * a, b * b))
+        return _Fit(warp, b, inside, 1 - max(shared, 0) ** 2 / (own * others + 1e-30))
+
+    def refine(self, start: _Fit, motion: int, steps: int) -> _Fit:
+        """Maximise the details' correlation (ECC). It can run away on a faint ghost, so keep only a gain."""
+        rows = 3 if motion == cv2.MOTION_HOMOGRAPHY else 2
+        stop, step = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 1e-5), np.eye(3, dtype=np.float32)
+        try:
+            step[:rows] = cv2.findTransformECC(self.reference, start.moved, step[:rows], motion, stop, start.inside, 1)[1]
+        except cv2.error:
+            return start
+        warp = start.warp @ self.to_first @ step @ np.linalg.inv(self.to_first)
+        refined = self.fit(warp / warp[2, 2])
+        return refined if refined.misfit < start.misfit and refined.inside.sum() > 0.7 * start.inside.sum() else start

@@ -161,11 +161,3 @@ def dependence(patches: Patches, W: Floats) -> float:
     power = np.einsum("iip->ip", moments) + 64 * patches.noise * (W**2).sum(axis=1)[:, None]
     shared = np.abs(moments) / np.sqrt(power[:, None] * power)
     return float(((1 - np.eye(n)) * (shared**2).mean(axis=2)).max())
-
-
-def likeness(patches: Patches, n: int) -> Floats:
-    """For each pair of inputs, the standard score of their edges' correlation. Unrelated pictures give about ±2."""
-    moments = patches.energy.reshape(n, n, -1)
-    power = np.einsum("iip->ip", moments) + patches.noise
-    correlation = moments / np.sqrt(power[:, None] * power)
-    return correlation.sum(axis=2) / np.sqrt((correlation**2).sum(axis=2) + 1e-30)

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -12,7 +12,7 @@ from adaptcore import checks, images
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.ica import alignment, stack, unmixing
-from adaptcore.ica.stack import Layer
+from adaptcore.ica.stack import Layer, WorkingCopy
 from adaptcore.images import Pixels
 from adaptcore.montecarlo import gather
 from adaptcore.progress import Listener, part, watch
@@ -21,7 +21,7 @@ MOST_IMAGES = 6
 SMALLEST_SIDE = 16
 METHODS = ("edges", "pixels")
 GOOD_AGREEMENT_DB = 20.0
-MOST_DEPENDENCE = 0.12
+MOST_DEPENDENCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Separation:
         dependence: edges that the outputs still share, from 0 to 1.
         deep: some input had more than 8 bits.
         verdict, notes: all this in words, and what was done to the inputs.
-        steps: the unmixing matrices that the search passed through.
+        steps, layers: the unmixing matrices that the search passed through, and the aligned inputs.
     """
 
     sources: list[Pixels]
@@ -52,7 +52,13 @@ class Separation:
     deep: bool
     verdict: str
     notes: list[str]
-    steps: list[Floats]
+    steps: list[Floats] = field(repr=False)
+    layers: list[Layer] = field(repr=False)
+
+    def file_name(self, index: int, stem: str = "source") -> str:
+        """A name that carries any warning with the file."""
+        flag = "-unrelated" if not self.related else "" if self.converged else "-not-converged"
+        return f"{stem}-{index + 1}{flag}.png"
 
     def png(self, index: int) -> bytes:
         """A source as a PNG file; 16-bit if the inputs were deep."""
@@ -103,7 +109,7 @@ def separate_images(
             names = [picture.name for picture in loaded]
             learnt = unmixing.learn(greys, usable, names, method, seed)
         with part(3, 4, "Unmixing"):
-            sources = stack.unmix(layers, learnt.W, learnt.offsets)
+            sources = stack.combine(layers, learnt.W, learnt.offsets)
             margin = stack.fill_margin(layers, sources)
 
     motions = [_motion(layer, layers[0]) for layer in layers]
@@ -123,20 +129,21 @@ def separate_images(
         verdict=_verdict(learnt, names),
         notes=notes,
         steps=learnt.steps,
+        layers=layers,
     )
 
 
-def _working_copy(layer: Layer) -> tuple[Pixels, Pixels, Floats]:
+def _working_copy(layer: Layer) -> WorkingCopy:
     name, (height, width) = layer.picture.name, layer.shape
     if min(height, width) < SMALLEST_SIDE:
         raise InputError(f"{name} is {width}×{height}; separation needs at least {SMALLEST_SIDE} pixels a side.")
-    grey, burnt, to_full = layer.working_copy()
-    if np.ptp(grey) <= 1e-6 * np.abs(grey).max():
+    copy = layer.working_copy()
+    if np.ptp(copy.grey) <= 1e-6 * np.abs(copy.grey).max():
         raise InputError(f"{name} is blank.")
-    return grey, burnt, to_full
+    return copy
 
 
-def _in_first_frame(layers: list[Layer], copies: list[tuple[Pixels, Pixels, Floats]], align: bool) -> tuple[list[Pixels], Pixels]:
+def _in_first_frame(layers: list[Layer], copies: list[WorkingCopy], align: bool) -> tuple[list[Pixels], Pixels]:
     """Set each layer's warp. Returns the working copies, aligned, and the pixels fit to learn from."""
     first, first_burnt, first_to_full = copies[0]
 
@@ -149,8 +156,7 @@ def _in_first_frame(layers: list[Layer], copies: list[tuple[Pixels, Pixels, Floa
             if found is None:
                 layer.warp = alignment.scaling(layers[0].shape, layer.shape)
             else:
-                full = to_full @ found @ np.linalg.inv(first_to_full)
-                layer.warp = alignment.simplest(full, layers[0].shape, 0.06 * first_to_full[0, 0])
+                layer.warp = (to_full @ found @ np.linalg.inv(first_to_full)).round(12)
         elif layer.shape != layers[0].shape:
             raise InputError(f"{layer.picture.name} and {layers[0].picture.name} differ in size; turn alignment on.")
         warp = np.linalg.inv(to_full) @ layer.warp @ first_to_full

@@ -1,6 +1,7 @@
 """Several pictures in the first one's frame, processed in strips so that memory stays near the outputs' size."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -24,6 +25,14 @@ def to_srgb(pixels: Pixels) -> Pixels:
     return np.where(pixels <= 0.0031308, pixels * 12.92, 1.055 * cv2.pow(pixels, 1 / 2.4) - 0.055)
 
 
+class WorkingCopy(NamedTuple):
+    """A box-reduced grey copy, where it is burnt out, and the warp from its pixels to the picture's."""
+
+    grey: Pixels
+    burnt: Pixels
+    to_full: Floats
+
+
 @dataclass
 class Layer:
     """One input. `warp` maps the first picture's pixels to this one's."""
@@ -44,8 +53,7 @@ class Layer:
         part = to_linear(part) if self.linear else part
         return to_grey(part) if self.grey else part
 
-    def working_copy(self) -> tuple[Pixels, Pixels, Floats]:
-        """A box-reduced grey copy, where it is burnt out, and the warp from its pixels to the picture's."""
+    def working_copy(self) -> WorkingCopy:
         height, width = self.shape
         factor = max(1, min(int((height * width / WORKING_PIXELS) ** 0.5 + 0.5), min(height, width) // 32))
         rows, columns = height // factor, width // factor
@@ -55,11 +63,12 @@ class Layer:
             count = min(step, rows - top)
             return resize(self.region(slice(top * factor, (top + count) * factor), slice(columns * factor)), columns, count)
 
-        small = np.concatenate(gather(reduce, range(0, rows, step), stage=f"Reading {self.picture.name}"))
+        small = np.concatenate(gather(reduce, range(0, rows, step), stage="Reading the pictures"))
         if not np.isfinite(small).all():
             raise InputError(f"{self.picture.name} contains NaN or infinity.")
-        brightest = small if small.ndim == 2 else np.maximum.reduce(cv2.split(small))
-        return to_grey(small), (np.abs(brightest - 1) < 0.002).astype(np.float32), alignment.scaling((1, 1), (factor, factor))
+        brightest = small if small.ndim == 2 else np.maximum(np.maximum(small[..., 0], small[..., 1]), small[..., 2])
+        burnt = (np.abs(brightest - 1) < 0.002).astype(np.float32)
+        return WorkingCopy(to_grey(small), burnt, alignment.scaling((1, 1), (factor, factor)))
 
     def strip(self, top: int, height: int, width: int) -> Pixels:
         """Rows of this picture as seen in the first one's frame."""
@@ -72,7 +81,7 @@ class Layer:
         return alignment.resample(self.region(slice(first, last + 1)), warp, (height, width))
 
 
-def unmix(layers: list[Layer], W: Floats, offsets: Floats) -> list[Pixels]:
+def combine(layers: list[Layer], W: Floats, offsets: Floats) -> list[Pixels]:
     """W·inputs + offsets at full size, clipped to [0, 1]."""
     height, width = layers[0].shape
     shape = (height, width) if layers[0].grey else (height, width, 3)

@@ -9,12 +9,11 @@ import numpy as np
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.ica import edges
+from adaptcore.ica.alignment import RELATED, detail, likeness
 from adaptcore.ica.estimator import FastICA
 from adaptcore.ica.scores import sir_db
 from adaptcore.ica.whitening import Whitened
 from adaptcore.images import Pixels, shrink_to
-
-RELATED = 6.0  # standard scores of `edges.likeness`
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,17 @@ class Unmixing:
 
 
 def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, seed: int) -> Unmixing:
-    pixels = _pixel_rows(greys, usable)
+    pixels = pixel_rows(greys, usable)
     _refuse_copies(greys, pixels, names)
     found, n = edges.find_edges(greys, usable), len(greys)
     if len(found.coarse) < 16:
         raise InputError("The pictures are too small, or overlap too little, to separate.")
-    score = edges.likeness(found.fine if len(found.fine) >= edges.FEWEST_PATCHES else found.coarse, n)
-    strangers = [i for i in range(n) if np.delete(score[i], i).max() < min(RELATED, len(found.coarse) ** 0.5 / 2)]
+    details = [detail(shrink_to(grey, 384)) * shrink_to(usable, 384) for grey in greys]
+    linked = {i for pair in combinations(range(n), 2) if likeness(*(details[i] for i in pair)) > RELATED for i in pair}
+    strangers = [i for i in range(n) if i not in linked]
 
     try:
-        data = Whitened(found.samples if method == "edges" else _pixel_rows(greys, usable, 512), n)
+        data = Whitened(found.samples if method == "edges" else pixel_rows(greys, usable, 512), n)
     except InputError:
         raise InputError(f"{', '.join(names)} have too few edges of their own to be separated.") from None
     fits = [
@@ -60,13 +60,13 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
     first, second = (_arranged(restart, pixels) @ mixing for restart in restarts)
     agreement = float(sir_db(first / np.abs(first).max(axis=1, keepdims=True) @ np.linalg.pinv(second / np.abs(second).max(axis=1, keepdims=True))).min())
 
-    W, offsets = brightness(_arranged(W, pixels), pixels)
+    W, offsets = presentable(W, pixels)
     steps = [np.eye(n), *_search_steps(fits[0], data), W]
     left_over = edges.dependence(found.fine if len(found.fine) else found.coarse, W)
     return Unmixing(W, offsets, steps, converged, agreement, left_over, strangers)
 
 
-def _pixel_rows(greys: list[Pixels], usable: Pixels, longest: int = 128) -> Floats:
+def pixel_rows(greys: list[Pixels], usable: Pixels, longest: int = 128) -> Floats:
     keep = shrink_to(usable, longest) > 0.999
     if keep.sum() < 4 * len(greys):
         keep[:] = True
@@ -95,8 +95,9 @@ def _arranged(W: Floats, pixels: Floats) -> Floats:
     return (W * np.where(mixing.sum(axis=0) < 0, -1, 1)[:, None])[order]
 
 
-def brightness(W: Floats, pixels: Floats) -> tuple[Floats, Floats]:
-    """Scale each row so that white stays white; if that leaves [0, 1] or is faint, stretch the output instead."""
+def presentable(W: Floats, pixels: Floats) -> tuple[Floats, Floats]:
+    """W arranged, and its offsets. White stays white, unless that leaves [0, 1] or is faint: then it is stretched."""
+    W = _arranged(W, pixels)
     outputs = W @ pixels.T
     low, high, white = outputs.min(axis=1), outputs.max(axis=1), W.sum(axis=1)
     natural = (low > -0.02 * white) & (high < 1.02 * white) & (high - low > 0.25 * white)
@@ -113,9 +114,3 @@ def _search_steps(fit: FastICA, data: Whitened) -> list[Floats]:
             steps.append(np.linalg.qr(rows.T)[0].T @ data.K)
         rows[i] = extraction.path[-1]
     return steps
-
-
-def at_step(unmixing: Unmixing, step: int, greys: list[Pixels]) -> tuple[Floats, Floats]:
-    """W and offsets part of the way through the search, arranged like the final ones."""
-    pixels = _pixel_rows(greys, np.ones_like(greys[0]))
-    return brightness(_arranged(unmixing.steps[step], pixels), pixels)

@@ -13,7 +13,8 @@ from adaptcore.checks import Floats
 from adaptcore.simd import WIDTH, inlined, kernel, load, splat, store, total
 
 BLOW_UP = 1e6  # ‖W‖² this many times tr(D) never comes back
-COSINE, NORM, EIGENVALUE, RAYLEIGH, ORTHOGONALITY, NORM_RATIO = range(6)
+MEASURES = ("cosine", "norm", "eigenvalue", "rayleigh", "orthogonality", "norm_ratio")
+COSINE, NORM, EIGENVALUE, RAYLEIGH, ORTHOGONALITY, NORM_RATIO = range(len(MEASURES))
 
 
 class Rule(NamedTuple):

@@ -104,6 +104,11 @@ class GRKRSL:
     def weights(self) -> Floats:
         return self._weights[: self.n_taps].copy()
 
+    @property
+    def P(self) -> Floats:
+        """The inverse of the weighted input correlation."""
+        return np.hstack(list(self._P))[:, : self.n_taps]
+
     def run(self, x: ArrayLike, d: ArrayLike, record_every: int = 0) -> FilterRun:
         """Adapt so that the input `x` predicts `d`, continuing from the last call."""
         x, d = checks.finite_array("x", x, 1), checks.finite_array("d", d, 1)

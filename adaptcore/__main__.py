@@ -1,0 +1,5 @@
+import sys
+
+from adaptcore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,148 @@
+"""Separating pictures: ones that we mix with a known matrix, or ones that come already mixed."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from adaptcore import images, samples
+from adaptcore.checks import Floats
+from adaptcore.errors import InputError
+from adaptcore.ica import scores, stack
+from adaptcore.ica.experiment import PICTURES
+from adaptcore.ica.separation import MOST_IMAGES, Separation, separate_images
+from adaptcore.images import Picture
+from adaptcore.settings import BaseSettings, choice, numbers, random_seed, several, switch
+from adaptcore.study import Table
+
+SAMPLE_SIDE = 384
+GIVEN = {"samples": "Mix the samples", "clean": "Mix my pictures", "mixed": "Mine are already mixed"}
+
+
+def default_mixing(count: int) -> tuple[float, ...]:
+    return tuple(0.7 if row == column else 0.4 for row in range(count) for column in range(count))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(BaseSettings):
+    page = "separate"
+
+    given: str = choice("samples", GIVEN, "Pictures", "Mixing them here gives a truth to score against.")
+    pictures: tuple[str, ...] = several(("astronaut", "cat"), PICTURES, (2, MOST_IMAGES), "Samples", "Choose 2 to 6.")
+    mixing: tuple[float, ...] = numbers(default_mixing(2), 0, 1, (4, MOST_IMAGES**2), "Mixing matrix", "By rows. Each row is scaled to sum to 1.")
+    compare: bool = switch(False, "Show the paper's method too", "Plain FastICA on pixels. Ours learns on edges.")
+    align: bool = switch(True, "Align the pictures", "Undo a shift, turn or zoom between the shots.")
+    mirror: bool = switch(False, "Mirror the second picture", "For the back of a thin page.")
+    linear: bool = switch(False, "Undo sRGB gamma", "For scenes that mix as light, such as a reflection in glass.")
+    seed: int = random_seed()
+
+    def validate(self) -> None:
+        count = math.isqrt(len(self.mixing))
+        if count**2 != len(self.mixing) or (self.given == "samples" and count != len(self.pictures)):
+            raise InputError(f"mixing must have a row and a column for each picture, not {len(self.mixing)} entries.")
+
+    @property
+    def needs_uploads(self) -> bool:
+        return self.given != "samples"
+
+
+@dataclass(frozen=True)
+class Result:
+    """`truth` is the mixing matrix times each source's deviation; None for pictures that came mixed."""
+
+    settings: Settings
+    inputs: list[Picture]
+    truth: Floats | None
+    separations: dict[str, Separation]
+
+    @property
+    def ours(self) -> Separation:
+        return self.separations["edges"]
+
+    def global_matrix(self, method: str) -> Floats:
+        return scores.global_matrix(self.separations[method].unmixing, np.asarray(self.truth), np.ones(len(self.inputs)))
+
+    def sir_db(self, method: str = "edges") -> float:
+        return float(scores.sir_db(self.global_matrix(method)).min())
+
+    @property
+    def ok(self) -> bool:
+        return all(found.related and found.converged for found in self.separations.values())
+
+    @property
+    def summary(self) -> str:
+        plain = self.separations.get("pixels")
+        warning = " The paper's method has not converged." if plain and not plain.converged else ""
+        if self.truth is None or not self.ours.related:
+            return " ".join([self.ours.verdict, *self.ours.notes]) + warning
+        parts = [
+            f"{'on edges' if method == 'edges' else 'on pixels'}, the worst ghost is {self.sir_db(method):.0f} dB down (SIR) and PI is {scores.performance_index(self.global_matrix(method)):.3f}"
+            for method in self.separations
+        ]
+        return f"Against the truth: {'; '.join(parts)}. {self.ours.verdict}{warning}"
+
+    def tables(self) -> dict[str, Table]:
+        rows = []
+        for method, found in self.separations.items():
+            for i, weights in enumerate(found.unmixing):
+                row = {"method": method, "output": i + 1, "nearest input": self.inputs[i].name}
+                row |= {f"weight_{j + 1}": weight for j, weight in enumerate(weights)} | {"offset": found.offsets[i]}
+                row |= {name: getattr(found, name) for name in ("converged", "related", "agreement_db", "dependence")}
+                if self.truth is not None:
+                    C = self.global_matrix(method)
+                    row |= {"sir_db": scores.sir_db(C)[i], "pi": scores.performance_index(C)}
+                rows.append(row)
+        return {"unmixing": {column: [row[column] for row in rows] for column in rows[0]}}
+
+
+@cache
+def _sample(name: str) -> Picture:
+    return Picture(images.cover(images.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE), name)
+
+
+def _mix(clean: Sequence[Picture], settings: Settings) -> tuple[list[Picture], Floats]:
+    """The mixtures, rounded as a file would be, and the truth."""
+    count, (height, width) = len(clean), clean[0].pixels.shape[:2]
+    if count**2 != len(settings.mixing):
+        raise InputError(f"mixing has {len(settings.mixing)} entries, but there are {count} pictures.")
+    matrix = np.reshape(settings.mixing, (count, count))
+    if np.linalg.matrix_rank(matrix) < count:
+        raise InputError("The mixing matrix is singular: some mixture adds nothing to the others. Move a slider.")
+    matrix = matrix / matrix.sum(axis=1, keepdims=True)
+    colour, deep = any(picture.pixels.ndim == 3 for picture in clean), any(picture.deep for picture in clean)
+    layers = []
+    for picture in clean:
+        pixels = images.cover(picture.pixels, width, height)
+        pixels = images.to_colour(pixels) if colour else pixels
+        layers.append(stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=settings.linear, grey=not colour))
+    deviations = [layer.working_copy().grey.std() for layer in layers]
+    for picture, deviation in zip(clean, deviations, strict=True):
+        if deviation < 1e-6:
+            raise InputError(f"{picture.name} is blank.")
+    mixed = stack.combine(layers, matrix, np.zeros(count))
+    return [Picture(images.to_levels(pixels, deep), f"Mixture {i + 1}", deep) for i, pixels in enumerate(mixed)], matrix * deviations
+
+
+def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
+    if settings.needs_uploads and len(uploads) < 2:
+        raise InputError(f"Separation needs 2 to {MOST_IMAGES} pictures, not {len(uploads)}.")
+    came_mixed = settings.given == "mixed"
+    inputs, truth = list(uploads), None
+    if not came_mixed:
+        inputs, truth = _mix(uploads if settings.needs_uploads else [_sample(name) for name in settings.pictures], settings)
+    align, mirror = came_mixed and settings.align, [1] if came_mixed and settings.mirror else []
+    separations = {
+        method: separate_images(inputs, align, method, mirror, settings.linear, random_state=settings.seed)
+        for method in (("edges", "pixels") if settings.compare else ("edges",))
+    }
+    return Result(settings, inputs, truth, separations)
+
+
+def files(result: Result) -> dict[str, Callable[[], bytes]]:
+    return {
+        found.file_name(i, "source" if method == "edges" else "paper-method"): partial(found.png, i)
+        for method, found in result.separations.items()
+        for i in range(len(found.sources))
+    }

@@ -1,0 +1,65 @@
+"""Pictures with their minor components removed, and the patterns that were learnt."""
+
+import math
+
+import numpy as np
+
+from adaptcore import charts
+from adaptcore.charts import Board, Panel
+from adaptcore.checks import Floats
+from adaptcore.mca.experiment import PAPER_P
+from adaptcore.mca.image_experiment import SIDE, TABLE_1, Result
+
+GAIN = 3
+
+
+def board(result: Result, moment: float = 1.0) -> Board:
+    blocks, learning = result.blocks, result.learning
+    if result.by_p:
+        return Board(_strip(result))
+    index = charts.upto(len(learning.steps), moment)
+    basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
+    if result.settings.view == "patterns":
+        sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
+        patterns = charts.gallery(sheets, ["learnt: the columns of W", "exact: eigh"], 1024, crisp=True)
+        pictures = [blocks.original - blocks.removed(subspace) for subspace in (basis, result.exact_basis)]
+        captions = [f"learnt: {blocks.error(basis):.1f}%", f"exact: {blocks.error(result.exact_basis):.1f}%"]
+        panels = [Panel("The 8×8 patterns that are removed, weakest first", patterns), Panel("What each leaves", charts.gallery(pictures, captions))]
+        return Board(panels, clock)
+    removed = blocks.removed(basis)
+    pictures = [blocks.original, blocks.original - removed, 0.5 + GAIN * removed]
+    captions = ["original", f"reconstruction: {blocks.error(basis):.1f}%", f"removed (×{GAIN})"]
+    exact = blocks.removed(result.exact_basis)
+    reference = [blocks.original, blocks.original - exact, 0.5 + GAIN * exact]
+    exact_captions = ["original", f"reconstruction: {blocks.error(result.exact_basis):.1f}%", f"removed (×{GAIN})"]
+    return Board(
+        [
+            Panel("With the learnt components removed. Drag a box to zoom", charts.gallery(pictures, captions)),
+            Panel("Reference: with the exact minor components (eigh) removed", charts.gallery(reference, exact_captions)),
+        ],
+        clock,
+    )
+
+
+def _strip(result: Result) -> list[Panel]:
+    blocks = result.blocks
+    pictures = [blocks.original - blocks.removed(learning.basis()) for learning in result.by_p.values()]
+    captions = [f"p = {p:g}" + (": diverged" if learning.diverged_at else "") for p, learning in result.by_p.items()]
+    traces = [
+        charts.line(PAPER_P, result.errors_by_p, "ours", charts.BLUE, mode="lines+markers"),
+        charts.dots(PAPER_P, TABLE_1, "Table 1", charts.GREY, 10, "square"),
+        charts.dots([result.settings.p], [result.error], "your p", charts.ORANGE, 13, "diamond"),
+    ]
+    return [
+        Panel("The paper's fig. 11", charts.gallery([blocks.original, *pictures], ["original", *captions], 384), height=200),
+        Panel("Reconstruction error", charts.plot(traces, charts.axis("p", -0.05, 2.05), charts.axis("error (%)", 0, 60)), width=3, height=260),
+        Panel("Beside Table 1", table=result.tables()["table-1"], width=3),
+    ]
+
+
+def _sheet(patterns: Floats, zoom: int = 6) -> Floats:
+    across = math.ceil(math.sqrt(1.3 * len(patterns)))
+    tiles = np.full((math.ceil(len(patterns) / across) * across, SIDE + 1, SIDE + 1), 0.5)
+    tiles[: len(patterns), :SIDE, :SIDE] += 0.5 * (patterns / np.abs(patterns).max(axis=1, keepdims=True)).reshape(-1, SIDE, SIDE)
+    sheet = tiles.reshape(-1, across, SIDE + 1, SIDE + 1).swapaxes(1, 2).reshape(-1, across * (SIDE + 1))
+    return sheet.repeat(zoom, axis=0).repeat(zoom, axis=1)

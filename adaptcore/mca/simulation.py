@@ -1,0 +1,159 @@
+"""The Monte-Carlo runs that the minor-components and stability experiments share."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaptcore import montecarlo
+from adaptcore.checks import Floats
+from adaptcore.errors import InputError
+from adaptcore.mca import boundary, kernels
+from adaptcore.mca.state import NO_MARKS, State, Walk, orthonormal, target_axes
+from adaptcore.settings import BaseSettings, box, choice, numbers, random_seed, slider, switch, trial_count
+
+STARTS = {"orthonormal": "Random, orthonormal", "small": "Random, small", "large": "Random, large", "near": "Near the solution"}
+DRAFT_WORK = 12e6  # steps × trials × `step_cost`: about 15 ms
+P_RANGE, ETA_RANGE = (0.0, 2.0), (0.001, 0.4)
+
+
+def exponent(default: float = 1.0) -> float:
+    return slider(default, *P_RANGE, 0.01, "p · weighting exponent", "Column i learns at the rate η·dᵢ^(−p). p = 1 is the modified Möller algorithm.")
+
+
+def learning_rate(default: float = 0.015) -> float:
+    return slider(default, *ETA_RANGE, 0.001, "η · learning rate", "The size of each step. Larger is faster, until it diverges.")
+
+
+def _stretched(values: tuple[float, ...], count: int) -> Floats:
+    return np.interp(np.linspace(0, len(values) - 1, count), np.arange(len(values)), values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(BaseSettings):
+    """Gaussian data with this spectrum. R is diagonal, which loses nothing: the start is uniformly random."""
+
+    p: float = exponent()
+    eta: float = learning_rate()
+    known: bool = switch(False, "R is known", "Use the true correlation matrix R instead of its running estimate R̂.")
+    spectrum: tuple[float, ...] = numbers((1, 2, 3, 5, 7, 10), 0.001, 1000, (1, 24), "Spectrum", "The eigenvalues of R. A list of another length is stretched to n values.")
+    n: int = slider(6, 2, 24, 1, "n · dimension", "The length of each data vector.")
+    r: int = slider(3, 1, 6, 1, "r · components", "How many minor components to find: the columns of W.", at_most="n")
+    weights: tuple[float, ...] = numbers((1, 2, 4), 0.01, 100, (1, 6), "D · weights", "Increasing. Column i settles at length √dᵢ. A list of another length is stretched to r values.")
+    start: str = choice("orthonormal", STARTS, "Start", "Where W begins. Small is a tenth of unit length, and large three times.")
+    steps: int = box(3000, 10, 50_000, "Steps", "One update for each sample.")
+    trials: int = trial_count(20)
+    seed: int = random_seed()
+
+    def validate(self) -> None:
+        if (np.diff(self.d) <= 0).any():
+            raise InputError(f"weights must be strictly increasing, with two or more values if r is above 1; not {self.weights}.")
+
+    @property
+    def eigenvalues(self) -> Floats:
+        return _stretched(tuple(sorted(self.spectrum)), self.n)
+
+    @property
+    def d(self) -> Floats:
+        return _stretched(self.weights, self.r)
+
+    @property
+    def modes(self) -> NDArray[np.complex128]:
+        return boundary.modes(self.eigenvalues, self.d, self.p)
+
+    @property
+    def eta_max(self) -> float:
+        return float(boundary.eta_limit(self.modes))
+
+    def model(self, **changes: object) -> "Model":
+        """Only what the simulation depends on."""
+        return Model(**{name: getattr(self, name) for name in Model.specs()} | changes)
+
+    def draft(self) -> Self:
+        step_cost = 100 + self.n * self.r * (self.n + 4 * self.r) / 4
+        return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost))))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A model's arrays, worked out once for all its trials."""
+
+    model: Model
+    eigenvalues: Floats
+    d: Floats
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        return cls(model, model.eigenvalues, model.d)
+
+    def draw(self, rng: np.random.Generator) -> tuple[State, Floats | int]:
+        """A trial's start, and its samples or number of steps."""
+        model = self.model
+        W = orthonormal(rng, model.n, model.r) * {"small": 0.1, "large": 3.0, "near": 0.01}.get(model.start, 1.0)
+        if model.start == "near":
+            W += np.eye(model.n)[:, model.r - 1 :: -1] * np.sqrt(self.d)
+        if model.known:
+            return State(W, self.d, np.diag(self.eigenvalues)), model.steps
+        samples = rng.standard_normal((model.steps, model.n))
+        samples *= np.sqrt(self.eigenvalues)
+        return State(W, self.d), samples
+
+    def walk(self, rng: np.random.Generator, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
+        state, data = self.draw(rng)
+        return state.advance(kernels.Rule(self.model.eta, self.model.p), data, marks)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """`measures` is (mean, low, high) × measure × column × step, over the trials that did not diverge.
+
+    `lost` holds the measures of the first few that did, and `blow_ups` the step at which each did.
+    """
+
+    steps: NDArray[np.int64]
+    measures: Floats
+    lost: Floats
+    blow_ups: list[int]
+    trials: int
+
+    def mean(self, measure: int) -> Floats:
+        """Averaged over the columns too: the paper's DM, NM and EM."""
+        return self.measures[0, measure].mean(axis=0)
+
+    def reaches(self, cosine: float) -> float:
+        return montecarlo.first_step(self.steps, self.mean(kernels.COSINE) >= cosine)
+
+
+def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
+    return np.unique(np.geomspace(1, steps, count).round()).astype(np.int64)
+
+
+def _trial(problem: Problem, marks: NDArray[np.int64], targets: Floats, rng: np.random.Generator) -> tuple[Floats, int]:
+    walk = problem.walk(rng, marks)
+    measures = np.empty((len(kernels.MEASURES), problem.model.r, marks.size))
+    kernels.measure(walk.path, walk.extras, targets, measures)
+    return measures, walk.taken + 1 if walk.diverged else 0
+
+
+@lru_cache(maxsize=128)
+def simulate(model: Model, executor: Executor | None) -> Curves:
+    problem, marks = Problem.of(model), log_marks(model.steps)
+    trial = partial(_trial, problem, marks, target_axes(problem.eigenvalues, model.r))
+    outcomes = montecarlo.run_trials(trial, model.trials, model.seed, executor)
+    measures, ends = np.array([measures for measures, _ in outcomes]), np.array([end for _, end in outcomes])
+    return Curves(marks, montecarlo.spread(measures[ends == 0]), measures[ends > 0][:8].copy(), ends[ends > 0].tolist(), model.trials)
+
+
+def explain_divergence(model: Model, blow_ups: list[int]) -> str:
+    limit = model.eta_max
+    if limit == 0:
+        cause = f"no η is stable at p = {model.p:g} for this spectrum; lower p"
+    elif model.eta > limit:
+        cause = f"η is above {limit:.3g}, the exact limit at this p"
+    else:
+        culprit = "this start is far from it" if model.known else "the first estimates of R are wild"
+        cause = f"η is below {limit:.3g}, the limit near the solution, but {culprit}; lower η"
+    return f"{len(blow_ups)} of {model.trials} trials diverged near step {np.median(blow_ups):.0f}: {cause}."

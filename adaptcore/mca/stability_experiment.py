@@ -1,0 +1,166 @@
+"""Where the weighted Möller rule is stable: the paper's fig. 1 and 2, the exact boundary, and simulation."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaptcore import montecarlo, progress
+from adaptcore.checks import Floats
+from adaptcore.errors import InputError
+from adaptcore.mca import boundary
+from adaptcore.mca.kernels import Rule
+from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Problem, explain_divergence, log_marks
+from adaptcore.mca.state import target_axes
+from adaptcore.settings import choice, slider, switch
+from adaptcore.study import Table
+
+MAP_P, MAP_ETA = np.linspace(*P_RANGE, 21), np.linspace(0.01, ETA_RANGE[1], 40)
+FINE_P = np.linspace(*P_RANGE, 101)
+MAP_STEPS, MAP_TRIALS = 200, 10
+FLOOR = 1e-12  # distances below this are rounding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Model):
+    page = "stability"
+
+    known: bool = switch(True, "R is known", "The exact boundary is for a known R. A running estimate diverges sooner.")
+    start: str = choice("near", STARTS, "Start", "The exact boundary holds near the solution. A far start diverges sooner.")
+    lam: float = slider(3.0, 0.1, 10, 0.1, "λ · eigenvalue of the surface", "The eigenvalue in δw = η·λ·d^(1−p).")
+    weight: float = slider(4.0, 0.1, 10, 0.1, "d · weight of the surface", "The weight in δw = η·λ·d^(1−p).")
+    limit: float = slider(0.5, 0.05, 2, 0.05, "Limit on δw", "The paper calls a setting feasible while δw stays below 0.5.")
+
+
+@dataclass(frozen=True)
+class Point:
+    """`distance` from the solution is (mean, low, high) × step, over the trials that did not diverge."""
+
+    steps: NDArray[np.int64]
+    distance: Floats
+    lost: Floats
+    blow_ups: list[int]
+
+    @property
+    def thousandfold(self) -> float:
+        """Measured steps for the distance to fall from 10⁻⁴ to 10⁻⁷."""
+        if not self.distance[0, -1] < 1e-7:
+            return math.nan
+        falling = np.maximum.accumulate(-np.log10(self.distance[0]))
+        return float(np.diff(np.interp([4, 7], falling, self.steps))[0])
+
+
+@dataclass(frozen=True)
+class Result:
+    """`diverging` is the share of trials that blew up, by MAP_ETA and MAP_P."""
+
+    settings: Settings
+    point: Point
+    diverging: Floats
+
+    def paper_eta(self, p: Floats) -> Floats:
+        return boundary.paper_eta(self.settings.eigenvalues, self.settings.d, p, self.settings.limit)
+
+    def exact_eta(self, p: Floats) -> Floats:
+        return boundary.eta_limit(boundary.modes(self.settings.eigenvalues, self.settings.d, p))
+
+    @property
+    def ok(self) -> bool:
+        return not self.point.blow_ups and self.settings.eta < self.settings.eta_max
+
+    @property
+    def summary(self) -> str:
+        settings, point = self.settings, self.point
+        allowed = float(self.paper_eta(np.array([settings.p]))[0])
+        rule = f"The paper's rule {'allows' if settings.eta <= allowed else 'forbids'} it (η ≤ {allowed:.3g})."
+        if point.blow_ups:
+            return f"{explain_divergence(settings, point.blow_ups)} {rule}"
+        if not self.ok:
+            return f"Not converged: η is above {settings.eta_max:.3g}, the exact limit at this p, so W keeps swinging. {rule}"
+        measured = "" if math.isnan(point.thousandfold) else f" ({point.thousandfold:,.0f} measured)"
+        predicted = thousandfold(float(boundary.contraction(settings.modes, settings.eta)))
+        return f"Stable: the exact limit is η = {settings.eta_max:.3g}. With R known, errors shrink a thousandfold in {predicted:,.0f} steps{measured}. {rule}"
+
+    def tables(self) -> dict[str, Table]:
+        settings, point = self.settings, self.point
+        p, eta = (grid.ravel().round(6) for grid in np.meshgrid(MAP_P, MAP_ETA))
+        return {
+            "boundary": {"p": FINE_P.round(6), "exact_eta_max": self.exact_eta(FINE_P), "paper_eta_max": self.paper_eta(FINE_P)},
+            "map": {"p": p, "eta": eta, "share_diverging": self.diverging.ravel(), "delta_w": boundary.delta_w(eta, p, settings.lam, settings.weight)},
+            "run": {
+                "step": point.steps,
+                **{f"distance_{name}": row for name, row in zip(("mean", "p10", "p90"), point.distance, strict=True)},
+                "diverged_so_far": [sum(end <= step for end in point.blow_ups) for step in point.steps],
+            },
+        }
+
+
+def thousandfold(contraction: float) -> float:
+    return math.log(1e-3) / math.log(max(contraction, 1e-3)) if contraction < 1 else math.inf
+
+
+def _distance(problem: Problem, marks: NDArray[np.int64], rng: np.random.Generator) -> tuple[Floats, int]:
+    """‖W − W*‖ / ‖W*‖, to the nearest solution W*."""
+    walk, targets = problem.walk(rng, marks), target_axes(problem.eigenvalues, problem.d.size)
+    squares = walk.path**2
+    along, astray = np.einsum("mik,ik->mi", squares, targets), np.einsum("mik,ik->m", squares, 1 - targets)
+    distance = np.sqrt((astray + ((np.sqrt(along) - np.sqrt(problem.d)) ** 2).sum(axis=1)) / problem.d.sum())
+    return np.maximum(distance, FLOOR), walk.taken + 1 if walk.diverged else 0
+
+
+@lru_cache(maxsize=128)
+def _point(model: Model, executor: Executor | None) -> Point:
+    marks = log_marks(model.steps)
+    outcomes = montecarlo.run_trials(partial(_distance, Problem.of(model), marks), model.trials, model.seed, executor)
+    distances, ends = np.array([distance for distance, _ in outcomes]), np.array([end for _, end in outcomes])
+    return Point(marks, montecarlo.spread(distances[ends == 0]), distances[ends > 0][:8].copy(), ends[ends > 0].tolist())
+
+
+def _blow_ups(problem: Problem, rng: np.random.Generator) -> NDArray[np.bool_]:
+    state, data = problem.draw(rng)
+    return np.array([[state.copy().advance(Rule(eta, p), data).diverged for p in MAP_P.tolist()] for eta in MAP_ETA.tolist()])
+
+
+@lru_cache(maxsize=32)
+def _map(model: Model, executor: Executor | None) -> Floats:
+    return np.mean(montecarlo.run_trials(partial(_blow_ups, Problem.of(model)), model.trials, model.seed, executor), axis=0)
+
+
+def run(settings: Settings, executor: Executor | None = None) -> Result:
+    with progress.part(0, 2, "Simulating the map"):
+        diverging = _map(settings.model(p=1.0, eta=0.015, steps=MAP_STEPS, trials=MAP_TRIALS), executor)
+    with progress.part(1, 2, "Running this point"):
+        return Result(settings, _point(settings.model(), executor), diverging)
+
+
+def fastest(settings: Settings) -> Settings:
+    """The (p, η) with the quickest linear rate at which every one of these trials reaches the solution."""
+    etas, candidates = np.arange(1, round(1000 * ETA_RANGE[1]) + 1) / 1000, []
+    for p in np.linspace(*P_RANGE, 41).round(2).tolist():
+        rates = boundary.contraction(settings.but(p=p).modes, etas)
+        candidates += [(rate, p, eta) for rate, eta in zip(rates.tolist(), etas.tolist(), strict=True) if rate < 1]
+    problem = Problem.of(settings.model(steps=min(settings.steps, 3000)))
+    targets = target_axes(problem.eigenvalues, settings.r)
+
+    @lru_cache(maxsize=64)
+    def start(trial: int) -> tuple:
+        return problem.draw(montecarlo.trial_generator(settings.seed, trial))
+
+    def fails(trial: int, rule: Rule) -> bool:
+        state = start(trial)[0].copy()
+        if state.advance(rule, start(trial)[1]).diverged:
+            return True
+        return bool(((state.W.T**2 * targets).sum(axis=1) < 0.8 * (state.W**2).sum(axis=0)).any())
+
+    order = list(range(settings.trials))
+    for tried, (_, p, eta) in enumerate(sorted(candidates)):
+        if tried % 20 == 0:
+            progress.report(tried / len(candidates), "Looking for the fastest setting")
+        failure = next((trial for trial in order if fails(trial, Rule(eta, p))), None)
+        if failure is None:
+            return settings.but(p=p, eta=eta)
+        order.insert(0, order.pop(order.index(failure)))  # the hardest start will likely fail the next one too
+    raise InputError("No p and η within the sliders' range bring every trial to the solution. Try more steps, or a smaller start.")

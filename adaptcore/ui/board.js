@@ -1,0 +1,159 @@
+// Shows the frame from Streamlit's last run. While a slider is ahead of that run, or the player is
+// not at its end, it asks the server for frames instead: one request at a time, the latest wish wins.
+
+const PLAY_SECONDS = 7;
+const MOVING_KEYS = /^(Arrow|Page|Home|End)/;
+
+class Board {
+  constructor(root) {
+    this.panels = new Map();
+    this.touched = new Map(); // widget key → the state of a slider under the hand
+    this.moment = 1;
+    this.summary = element("p", { className: "ac-summary", role: "status" });
+    this.button = element("button", { textContent: "▶ Play", onclick: () => this.play(!this.playing) });
+    this.scrubber = element("input", { type: "range", min: 0, max: 1, step: 0.005, value: 1, ariaLabel: "Moment in the run" });
+    this.scrubber.oninput = () => this.seek(+this.scrubber.value, false);
+    this.clock = element("output");
+    this.player = element("div", { className: "ac-player" }, this.button, this.scrubber, this.clock);
+    this.caption = element("div", { className: "ac-caption" }, this.summary, this.player);
+    this.node = element("div", { className: "ac-board" }, this.caption);
+    root.append(this.node);
+
+    this.listening = new AbortController();
+    const on = (type, handler) => addEventListener(type, handler, { capture: true, signal: this.listening.signal });
+    on("pointerdown", (event) => this.touch(event, true));
+    on("keydown", (event) => MOVING_KEYS.test(event.key) && this.touch(event, false));
+    for (const type of ["pointerup", "pointercancel"]) on(type, () => this.touched.forEach((slider) => (slider.held = false)));
+  }
+
+  async update(run, send) {
+    this.send = send;
+    const Plotly = await plotly;
+    const style = (name) => getComputedStyle(this.node).getPropertyValue(`--st-${name}`);
+    this.theme = { text: style("text-color"), grid: "rgba(133,139,150,.25)", paper: "rgba(0,0,0,0)", family: style("font"), size: 13 };
+    const first = !this.run;
+    if (run.frame.summary !== this.run?.frame.summary || run.frame.clock !== this.run?.frame.clock) this.seek(1, false);
+    Object.assign(this, { Plotly, run, template: run.template, asked: null });
+    this.show(this.wish() && this.frame ? this.frame : run.frame);
+    this.sync();
+    if (first && run.autoplay && !matchMedia("(prefers-reduced-motion)").matches) setTimeout(() => this.play(true), 900);
+  }
+
+  touch({ target }, held) {
+    const key = Object.keys(this.run?.sliders ?? {}).find((key) => target.closest?.(`.st-key-${key}`));
+    const input = key && document.querySelector(`.st-key-${key} input[type=range]`);
+    if (!input) return;
+    this.touched.set(key, { start: input.value, ...this.touched.get(key), input, held, at: performance.now() });
+    this.seek(1, false);
+    setTimeout(() => this.sync());
+  }
+
+  play(playing) {
+    this.seek(playing && this.moment === 1 ? 0 : this.moment, playing);
+  }
+
+  seek(moment, playing) {
+    this.moment = this.scrubber.value = Math.min(moment, 1);
+    this.playing = playing && moment < 1;
+    this.movedAt = performance.now();
+    this.button.textContent = this.playing ? "❚❚ Pause" : "▶ Play";
+    this.tickSoon();
+  }
+
+  tickSoon() {
+    this.ticking ??= requestAnimationFrame(() => {
+      this.ticking = null;
+      if (!this.run || this.listening.signal.aborted) return;
+      if (this.playing) this.seek(this.moment + (performance.now() - this.movedAt) / 1000 / PLAY_SECONDS, true);
+      this.sync();
+      if (this.pending) this.draw();
+      if (this.touched.size || this.pending) this.tickSoon();
+    });
+  }
+
+  // What is wanted beyond the last run, or null.
+  wish() {
+    const values = {};
+    for (const [key, slider] of this.touched) {
+      const [name, value] = this.run.sliders[key] ?? [];
+      if (slider.input.value !== slider.start) slider.start = null;
+      // The input rounds to its step, and a link's value may lie between two.
+      const ahead = name && slider.input.isConnected && Math.abs(slider.input.value - value) > 0.501 * slider.input.step;
+      if (ahead && slider.start === null) values[name] = +slider.input.value;
+      else if (!slider.held && performance.now() - slider.at > 500) this.touched.delete(key);
+    }
+    const moment = Math.round(this.moment * 200) / 200;
+    return Object.keys(values).length || moment < 1 ? JSON.stringify({ token: this.run.token, values, moment }) : null;
+  }
+
+  async sync() {
+    const wish = this.wish();
+    if (!wish) {
+      this.asked = null;
+      if (this.frame !== this.run.frame) this.show(this.run.frame);
+    } else if (!this.waiting && wish !== this.asked) {
+      this.waiting = true;
+      this.asked = wish;
+      const frame = await fetch("live/frame", { method: "POST", body: wish })
+        .then((response) => response.json())
+        .catch(() => null); // the run that follows the release draws it anyway
+      this.waiting = false;
+      if (frame && this.wish()) this.show(frame);
+      this.sync(); // the server works on the next frame while this one is drawn
+    }
+  }
+
+  show(frame) {
+    this.frame = frame;
+    this.pending = true;
+    this.tickSoon();
+  }
+
+  draw() {
+    const { panels, summary, ok, clock } = this.frame;
+    this.pending = false;
+    this.summary.textContent = summary;
+    this.summary.classList.toggle("ac-warning", !ok);
+    this.node.classList.toggle("ac-refused", !panels);
+    this.player.hidden = !clock;
+    this.clock.textContent = clock;
+    if (!panels) return;
+    this.arrange(panels);
+    const hurried = this.frame !== this.run.frame;
+    const pairs = panels.map((panel) => [this.panels.get(panel.title), panel]);
+    const waiting = pairs.filter(([view, panel]) => hurried && view.mustWait(panel));
+    const changed = pairs.filter((pair) => !waiting.includes(pair)).map(([view, panel]) => view.draw(panel));
+    if (waiting.length && (!changed.includes(true) || waiting[0] === pairs[0])) waiting.forEach(([view, panel]) => view.draw(panel));
+    else this.pending = waiting.length > 0; // if no newer frame comes, they catch up at the next tick
+  }
+
+  // The caption goes under the first row, where it shows without scrolling.
+  arrange(panels) {
+    const plan = JSON.stringify(panels.map(({ title, width }) => [title, width]));
+    if (plan === this.plan) return;
+    this.plan = plan;
+    const old = this.panels;
+    this.panels = new Map(panels.map(({ title }) => [title, old.get(title) ?? new Panel(title, this)]));
+    old.forEach((view, title) => this.panels.has(title) || view.remove());
+    let filled = 0;
+    const nodes = panels.map(({ title, width }) => {
+      const { node } = this.panels.get(title);
+      node.style.setProperty("--span", width);
+      return node;
+    });
+    nodes.splice(panels.filter(({ width }) => (filled += width) <= 6).length, 0, this.caption);
+    this.node.replaceChildren(...nodes);
+  }
+
+  remove() {
+    this.listening.abort();
+    this.panels.forEach((view) => view.remove());
+  }
+}
+
+export default function ({ parentElement: root, data, setTriggerValue }) {
+  root.board ??= new Board(root);
+  root.board.update(JSON.parse(data), setTriggerValue);
+  // Streamlit may call this while the component is still on the page.
+  return () => setTimeout(() => root.isConnected || root.board.remove());
+}

@@ -1,0 +1,26 @@
+"""A frame: everything that board.js needs to draw a result once."""
+
+import json
+
+from adaptcore import charts
+from adaptcore.charts import Board, Panel
+from adaptcore.errors import InputError
+from adaptcore.ui.visits import Frame
+
+
+def _panel(panel: Panel) -> Frame:
+    table = panel.table and {name: [charts.cell(value) for value in values] for name, values in panel.table.items()}
+    return vars(panel) | {"table": table and list(table.items())}
+
+
+def of(board: Board, summary: str, ok: bool = True) -> Frame:
+    return {"panels": [_panel(panel) for panel in board.panels], "clock": board.clock, "summary": summary, "ok": ok}
+
+
+def refusal(error: InputError) -> Frame:
+    """Without panels: the last ones stay, faded."""
+    return {"panels": None, "clock": None, "summary": str(error), "ok": False}
+
+
+def to_json(frame: Frame) -> str:
+    return json.dumps(frame, default=float, allow_nan=False, separators=(",", ":"))

@@ -1,0 +1,114 @@
+// One panel of the board: a Plotly chart that stays mounted, or a table.
+
+const SLOW_REDRAW_MS = 600;
+const CONFIG = { displayModeBar: false, doubleClick: "reset", scrollZoom: false };
+
+// Streamlit loads its own Plotly for st.plotly_chart, so keep a reference to ours.
+const plotly = (window.adaptcorePlotly ??= new Promise((resolve, reject) => {
+  const script = element("script", { src: "live/plotly.js", onload: () => resolve(window.Plotly), onerror: reject });
+  document.head.append(script);
+}));
+
+function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function themed(template, { text, grid, paper, family, size }) {
+  const axis = { ...template.xaxis, gridcolor: grid, linecolor: grid, tickcolor: grid };
+  const wall = { gridcolor: grid, zerolinecolor: grid, showbackground: false, showspikes: false, tickfont: { size: 11 } };
+  const scene = { xaxis: wall, yaxis: wall, zaxis: wall };
+  const font = { color: text, family, size };
+  return { layout: { ...template, xaxis: axis, yaxis: axis, scene, font, paper_bgcolor: paper, plot_bgcolor: paper } };
+}
+
+const unpack = ({ bdata }) => new Float32Array(Uint8Array.from(atob(bdata), (c) => c.charCodeAt(0)).buffer);
+
+class Panel {
+  constructor(title, board) {
+    this.board = board;
+    this.body = element("div", { className: "ac-body" });
+    this.save = element("button", { textContent: "SVG", title: "Download as a vector figure", onclick: () => this.download() });
+    this.node = element("figure", {}, element("figcaption", {}, element("span", { textContent: title }), this.save), this.body);
+    this.title = title;
+    this.drawnAt = -Infinity;
+    this.points = [];
+    this.resize = new ResizeObserver(() => this.width && this.body.clientWidth !== this.width && this.draw(this.panel));
+    this.resize.observe(this.body);
+  }
+
+  // 3-D scenes are slow without a graphics card: during a drag they give way to the flat charts.
+  mustWait(panel) {
+    return panel.figure?.layout.scene && performance.now() - this.drawnAt < SLOW_REDRAW_MS;
+  }
+
+  // Returns whether anything changed.
+  draw(panel) {
+    this.panel = panel;
+    this.save.hidden = !panel.figure;
+    return panel.figure ? this.drawFigure(panel) : this.drawTable(panel.table);
+  }
+
+  drawTable(columns) {
+    const row = (tag, cells) => element("tr", {}, ...cells.map((textContent) => element(tag, { textContent })));
+    const rows = columns[0][1].map((_, i) => row("td", columns.map(([, cells]) => cells[i])));
+    this.body.replaceChildren(element("table", {}, row("th", columns.map(([name]) => name)), ...rows));
+    return true;
+  }
+
+  drawFigure({ figure, height }) {
+    const { Plotly, theme, template } = this.board;
+    const width = (this.width = this.body.clientWidth || 600);
+    const aspect = figure.layout.meta?.aspect;
+    if (aspect) height = Math.min(height, width / aspect + 26);
+    const movable = (trace) => trace.type === "scatter";
+    const still = figure.data.map((trace) => (movable(trace) ? { ...trace, x: !trace.x.bdata, y: 0 } : trace));
+    const structure = JSON.stringify([figure.layout, still, theme, width, height]);
+    const points = figure.data.map((trace) => (movable(trace) ? trace.x.bdata + trace.y.bdata : ""));
+    const moved = points.flatMap((now, i) => (now === this.points[i] ? [] : [i]));
+    this.points = points;
+    if (structure === this.structure) {
+      if (!moved.length) return false;
+      // When only points have moved, this leaves the axes and the legend alone, and costs far less.
+      const data = moved.map((i) => ({ x: unpack(figure.data[i].x), y: unpack(figure.data[i].y) }));
+      const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+      Plotly.animate(this.body, { data, traces: moved }, atOnce).catch(() => {}); // rejected when overtaken
+      return true;
+    }
+    const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
+    const camera = this.body._fullLayout?.scene?._scene?.getCamera();
+    if (camera) layout.scene.camera = camera;
+    if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false; // let fingers scroll
+    const named = data.filter((trace) => trace.showlegend).reduce((sum, trace) => sum + 48 + 6.5 * trace.name.length, 0);
+    if (named > width - 70 && layout.showlegend !== false && !layout.scene) {
+      layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(named / (width - 130)) }; // the legend wraps
+    }
+    Plotly.react(this.body, data, { ...layout, width, height, uirevision: 1, template: themed(template, theme) }, CONFIG);
+    const pick = layout.meta?.pick;
+    if (pick && !this.structure) {
+      this.body.on("plotly_click", ({ points: [at] }) => this.board.send("pick", { [pick[0]]: at.x, [pick[1]]: at.y }));
+    }
+    this.structure = structure;
+    this.drawnAt = performance.now();
+    return true;
+  }
+
+  download() {
+    const { Plotly, template, frame } = this.board;
+    const print = { text: "#000", grid: "#ddd", paper: "#fff", family: "Helvetica, Arial, sans-serif", size: 15 };
+    const layout = { ...structuredClone(this.body.layout), template: themed(template, print), showlegend: true };
+    const aspect = layout.meta?.aspect;
+    if (!aspect && !layout.scene) layout.margin = { l: 70, r: 20, t: 36, b: 52, autoexpand: true };
+    if (!frame.ok) layout.title = { text: "Warning: not every run converged", font: { size: 13 }, x: 1, xref: "paper", y: 0.005 };
+    const filename = this.title.toLowerCase().match(/[a-z0-9]+/g).slice(0, 4).join("-");
+    const size = { width: 720, height: aspect ? 720 / aspect + 30 : 440 };
+    Plotly.downloadImage({ data: structuredClone(this.body.data), layout }, { format: "svg", filename, ...size });
+  }
+
+  remove() {
+    this.resize.disconnect();
+    this.board.Plotly.purge(this.body);
+    this.node.remove();
+  }
+}

@@ -1,0 +1,37 @@
+import streamlit as st
+
+from adaptcore import catalog
+from adaptcore.mca.notation import RULE, SYMBOLS
+from adaptcore.ui import sharing, uploads
+from adaptcore.ui.workbench import Workbench
+
+page = Workbench("image-mca", "Minor components of a picture", "Raise **η** or the **steps**: once the components are right, removing them hardly shows.")
+controls = page.controls
+
+
+def follow_upload() -> None:
+    controls.set({"image": "upload" if uploads.held("picture") else "camera"})
+
+
+with page.side:
+    controls.show("p", "eta", "r", "steps", "image")
+    pictures = uploads.shelf("picture", "Or your own", uploads.preview, 1, follow_upload)
+    page.lessons()
+    with st.expander("More settings"):
+        controls.show("seed")
+
+result = page.show(
+    RULE,
+    SYMBOLS
+    | {
+        "Data": "the picture's 8×8 blocks, less their mean, scaled to unit length.",
+        "Error": "1 − ‖reconstruction‖/‖original‖, on those blocks.",
+    },
+    pictures,
+)
+with page.below:
+    if result:
+        for name, make in catalog.files(result).items():
+            sharing.download(name, make)
+    if controls["image"] == "lenna":
+        st.caption("Lenna is here because the paper uses it. It has no free licence, and its subject has asked that it be retired.")
