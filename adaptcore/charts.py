@@ -110,7 +110,7 @@ def square_plot(traces: list[Trace], x: str, y: str, reach: float) -> dict[str, 
 
 def scene(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], z: dict[str, Any], eye: tuple[float, float, float], **style: Any) -> dict[str, Any]:
     view = {"xaxis": x, "yaxis": y, "zaxis": z, "aspectmode": "cube", "camera": {"eye": dict(zip("xyz", eye, strict=True))}}
-    return {"data": traces, "layout": {"scene": view | style, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}}
+    return {"data": traces, "layout": {"scene": view | style, "margin": {"l": 0, "r": 0, "t": 28, "b": 0}}}
 
 
 def line_3d(points: ArrayLike, name: str, colour: str, width: float = 6, **style: Any) -> Trace:

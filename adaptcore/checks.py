@@ -1,6 +1,7 @@
 """Argument checks shared by the estimators."""
 
 import math
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 
@@ -47,7 +48,7 @@ def sample_rows(value: ArrayLike, n_columns: int) -> Floats:
 
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number in [low, high]."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:  # type: ignore[operator]
         raise InputError(f"{name} must be a finite number, not {value!r}.")
     if not low <= float(value) <= high:
         span = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"

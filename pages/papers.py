@@ -25,7 +25,7 @@ for (key, paper), tab in zip(papers.PAPERS.items(), st.tabs([paper.title for pap
             says.markdown(f"**{claim.where}.** {claim.says}")
             found.markdown(f"**We compute:** {finding.found}")
             outcome.markdown(f":{COLOURS[finding.verdict]}-badge[{finding.verdict}]")
-            outcome.page_link(f"pages/{settings.page.replace('-', '_')}.py", label="Open the experiment", query_params=links.to_query(settings))
+            outcome.page_link(f"pages/{settings.page.replace('-', '_')}.py", label="Open the experiment", icon=":material/arrow_forward:", query_params=links.to_query(settings))
         st.subheader("Misprints, and what we reconstructed")
         st.markdown("\n".join(f"- {remark}" for remark in paper.remarks))
         sharing.download(f"claims-{key}.csv", partial(export.to_csv, papers.table(findings)))

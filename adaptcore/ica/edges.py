@@ -28,26 +28,28 @@ COARSE = (Scale(4, 2, 1.0, 32.0), Scale(8, 2, 0.3, 32.0), Scale(16, 2, 0.0, 32.0
 TINY = (Scale(1, 2, 0.5, 4.0),)
 FEWEST_PATCHES = 400
 MOST_STEPS = 30
+BOARD = 5  # squares a side; odd, so that odd and even squares alternate both ways
 
 
 @dataclass(frozen=True)
 class Patches:
     """Mean products of the pictures' edges, as (picture × picture, patch).
 
-    `half` splits the patches in two like a chessboard, and `weight` is the edges a patch holds.
+    `weight` is the edges that a patch holds, and `square` its place on a board laid over the picture.
     """
 
     energy: Floats
     products: Floats
     noise: Floats
     weight: Floats
-    half: np.ndarray
+    square: np.ndarray
 
     def __len__(self) -> int:
         return len(self.noise)
 
-    def only(self, keep: np.ndarray) -> "Patches":
-        return Patches(*(np.compress(keep, part, axis=-1) for part in vars(self).values()))
+    def half(self, colour: int) -> "Patches":
+        """Those on the black squares, or on the white."""
+        return Patches(*(np.compress(self.square % 2 == colour, part, axis=-1) for part in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,11 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
                 both_ways = a[i] * next_a[j] + a[j] * next_a[i] + d[i] * next_d[j] + d[j] * next_d[i]
                 lagged[i, j] = lagged[j, i] = _average(both_ways, scale.patch)[keep] / 2
         rows, columns = np.nonzero(keep)
-        tile = max(1, max(keep.shape) // 8)
         products = scale.lagged * lagged + (1 - scale.lagged) * energy
         noise = np.full(rows.size, scale.caution * (level / scale.reduction) ** 2 / 3)
-        half = (rows // tile + columns // tile) % 2 == 0
-        parts.append((energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), half))
-    empty = (np.empty((n * n, 0)), np.empty((n * n, 0)), np.empty(0), np.empty(0), np.empty(0, bool))
+        square = rows * BOARD // keep.shape[0] * BOARD + columns * BOARD // keep.shape[1]
+        parts.append((energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), square))
+    empty = (np.empty((n * n, 0)), np.empty((n * n, 0)), np.empty(0), np.empty(0), np.empty(0, int))
     return Patches(*(np.concatenate(part, axis=-1) for part in zip(empty, *parts, strict=True)))
 
 
@@ -155,9 +156,8 @@ def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]
 
 
 def dependence(patches: Patches, W: Floats) -> float:
-    """The outputs' largest local squared correlation beyond chance: 0 when independent, near 1 for shared edges."""
-    n = len(W)
-    moments = (np.kron(W, W) @ patches.energy).reshape(n, n, -1)
-    power = np.einsum("iip->ip", moments) + 64 * patches.noise * (W**2).sum(axis=1)[:, None]
-    shared = np.abs(moments) / np.sqrt(power[:, None] * power)
-    return float(((1 - np.eye(n)) * (shared**2).mean(axis=2)).max())
+    """The correlation left between the outputs' edges: taken in each square, so that opposite ghosts do not cancel."""
+    energy, products = _outputs(patches, _unit_rows(W))
+    strength, counts = np.sqrt(energy + patches.noise), np.bincount(patches.square)
+    by_pair = (products[i, j] / strength[i] / strength[j] for i in range(len(W)) for j in range(i))
+    return max(float(np.sqrt((np.bincount(patches.square, pair) ** 2 / np.maximum(counts, 1)).sum() / len(patches))) for pair in by_pair)

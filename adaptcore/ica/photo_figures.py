@@ -21,7 +21,7 @@ def board(result: Result, moment: float = 1.0) -> Board:
     for method, found in result.separations.items():
         sources = found.sources if step == last or method != "edges" else _part_way(result, step)
         flag = "" if found.converged else " (not converged)"
-        panels.append(Panel(TITLES[method] + flag, charts.gallery(sources, [f"source {i + 1}" for i in range(count)]), **layout))  # type: ignore[arg-type]
+        panels.append(Panel(TITLES[method] + flag, charts.gallery(sources, [f"Source {i + 1}" for i in range(count)]), **layout))  # type: ignore[arg-type]
     return Board(panels, "the mixtures" if step == 0 else "the result" if step == last else f"step {step} of {last}")
 
 

@@ -35,7 +35,7 @@ class Separation:
         related: False if some input shares no scene with the others. The sources then mean nothing.
         converged: the search settled.
         agreement_db: the SIR between two restarts, which for "edges" see different halves of the picture.
-        dependence: edges that the outputs still share, from 0 to 1.
+        dependence: the local correlation left between the outputs' edges, from 0 to 1.
         deep: some input had more than 8 bits.
         verdict, notes: all this in words, and what was done to the inputs.
         steps, layers: the unmixing matrices that the search passed through, and the aligned inputs.
@@ -194,7 +194,7 @@ def _verdict(learnt: unmixing.Unmixing, names: list[str]) -> str:
     if learnt.strangers:
         who = "These pictures are" if len(learnt.strangers) == len(names) else f"{names[learnt.strangers[0]]} and the others are"
         return f"{who} not mixtures of the same scenes: they share no edges, so there is nothing to separate."
-    evidence = f"restarts agree to {learnt.agreement_db:.0f} dB, and {learnt.dependence:.0%} of the edges are still shared"
+    evidence = f"restarts agree to {learnt.agreement_db:.0f} dB, and a correlation of {learnt.dependence:.2f} is left between the outputs' edges"
     if not learnt.converged:
         return f"Not converged, so do not rely on these outputs: {evidence}."
     if learnt.agreement_db < GOOD_AGREEMENT_DB or learnt.dependence > MOST_DEPENDENCE:

@@ -51,8 +51,8 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
     if method == "edges":
         W, converged = edges.refine(found.fine, found.coarse, W)
         restarts = [
-            edges.refine(found.fine.only(found.fine.half == side), found.coarse.only(found.coarse.half == side), fit.components_)[0]
-            for side, fit in zip((True, False), fits[1:], strict=True)
+            edges.refine(found.fine.half(colour), found.coarse.half(colour), fit.components_)[0]
+            for colour, fit in enumerate(fits[1:])
         ]
     else:
         restarts = [fit.components_ for fit in fits[1:]]
@@ -62,8 +62,17 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
 
     W, offsets = presentable(W, pixels)
     steps = [np.eye(n), *_search_steps(fits[0], data), W]
-    left_over = edges.dependence(found.fine if len(found.fine) else found.coarse, W)
+    left_over = max(edges.dependence(found.coarse, W), _displaced_ghost(greys, usable, W))
     return Unmixing(W, offsets, steps, converged, agreement, left_over, strangers)
+
+
+def _displaced_ghost(greys: list[Pixels], usable: Pixels, W: Floats) -> float:
+    """The outputs' largest correlation at any shift beyond chance. A scene that moved between shots leaves one."""
+    small, keep = np.stack([shrink_to(grey, 160) for grey in greys]), shrink_to(usable, 160)
+    details = [detail(output) * keep for output in np.tensordot(W.astype(np.float32), small, 1)]
+    spectra = [np.fft.rfft2(one / (np.linalg.norm(one) + 1e-30)) for one in details]
+    surfaces = (np.fft.irfft2(a * b.conj(), keep.shape) for a, b in combinations(spectra, 2))
+    return max(float(np.abs(surface).max() - 2 * surface.std()) for surface in surfaces)
 
 
 def pixel_rows(greys: list[Pixels], usable: Pixels, longest: int = 128) -> Floats:

@@ -99,7 +99,7 @@ IMAGE = (
     Lesson(
         "Too large a step",
         "What does divergence look like?",
-        {"image": "grass", "eta": 0.4, "p": 0.0},
+        {"image": "brick", "eta": 0.4, "p": 0.0},
         "W blows up within 50 steps, before it has learnt anything, so what it removes is arbitrary.",
         lambda r: 0 < r.learning.diverged_at < 50,
     ),

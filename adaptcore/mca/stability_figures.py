@@ -52,7 +52,7 @@ def _surface(result: Result) -> Panel:
         charts.line_3d(np.column_stack([np.ones_like(eta), eta, delta_w(eta, 1.0, s.lam, s.weight)]), "p = 1", charts.PINK, 8),
         charts.line_3d(here, "you", charts.ORANGE, mode="markers", marker={"size": 7, "color": charts.ORANGE, "symbol": "diamond"}),
     ]
-    figure = charts.scene(traces, charts.axis("p", *P_RANGE), charts.axis("η", 0, ETA_RANGE[1]), charts.axis("δw", 0, top), (1.5, -1.6, 0.7))
+    figure = charts.scene(traces, charts.axis("p", *P_RANGE), charts.axis("η", 0, ETA_RANGE[1]), charts.axis("δw", 0, top), (1.35, -1.55, 0.45), aspectmode="manual", aspectratio={"x": 1.1, "y": 1.1, "z": 0.8})
     return Panel("δw = η·λ·d^(1−p). Drag to rotate", figure, width=3)
 
 

@@ -157,15 +157,17 @@ def cancel_echo(x: Floats, d: Floats, n_taps: int) -> Cancellation:
     taps, delay, cut_off = _choose_window(pair, wide, residual, delay, correlator, n_taps)
     notes = [f"Part of the echo lies outside these {n_taps} taps; more taps would remove it."] if cut_off else []
     pair = _delayed(x, d, delay)
-    with part(1, 2, "Adapting"):
+    with part(1, 4, "Adapting"):
         taps = _sparse(*_adapt(pair, taps)[:2])
     residual = pair.residual(taps)
 
     # A path that drifts is better followed than averaged. Try that on an excerpt before paying for all of it.
     forgetting, excerpt = 1 - 1 / (1000 + 10 * n_taps), pair.loudest(max(2 * EXCERPT, 40 * n_taps))
-    with part(15, 16, "Checking for drift"):
+    with part(2, 4, "Checking for drift"):
         fixed, following = excerpt.reduction_db(excerpt.residual(taps)), excerpt.reduction_db(_adapt(excerpt, taps, forgetting)[2])
     if min(following, 60) > fixed + 3:
-        residual = _adapt(pair, taps, forgetting)[2]
+        with part(3, 4, "Following the drift"):
+            residual = _adapt(pair, taps, forgetting)[2]
         notes.append("No fixed response fits the whole recording, so the residual follows the changes. The response is an average.")
+    report(1.0, "Done")
     return Cancellation(taps, delay, residual, pair.reduction_db(residual), notes)

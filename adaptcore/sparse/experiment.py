@@ -64,7 +64,7 @@ class Settings(Scenario):
             OURS: GRKRSL(1, lam=self.lam, **robust()).rule,
             "RGMCC-SPC": GRKRSL.rgmcc(1, **robust(self.rgmcc)).rule,
             "RGMCCVC-SPC": GRKRSL.rgmccvc(1, **robust(self.rgmccvc)).rule,
-            "RLS": GRKRSL.rls(1, self.forgetting).rule,
+            "RLS": GRKRSL.rls(1, self.forgetting, self.p0).rule,
         }
 
     @property
@@ -110,19 +110,22 @@ class Result:
     @property
     def summary(self) -> str:
         s = self.settings
-        text = "Steady MSD: " + ", ".join(f"{name} {curve.steady_db:.1f} dB" for name, curve in self.curves.items())
-        text = text.replace(" -", " −") + "."
+        levels = ", ".join(f"{name} {curve.steady_db:.1f} dB" for name, curve in self.curves.items()).replace(" -", " −")
+        if any(s.but(trials=preset.trials, seed=preset.seed, view=preset.view) == preset for preset in PRESETS.values()):
+            return f"Steady MSD: {levels}. The robust filters were tuned alike, to one speed, on another seed. {self._trouble}".strip()
+        untuned = "" if s.rgmcc or s.rgmccvc else "The robust filters share β and ρ here; the paper's cases tune each one."
+        return f"Steady MSD: {levels}. {self._trouble or untuned}".strip()
+
+    @property
+    def _trouble(self) -> str:
+        trials = self.settings.trials
         for name, curve in self.curves.items():
             if curve.stalled:
-                return f"{text} {name} stalled in {curve.stalled} of {s.trials} trials: it takes nearly every error for an outlier. Lower β."
+                return f"{name} stalled in {curve.stalled} of {trials} trials: it takes nearly every error for an outlier. Lower β or ρ."
         for name, curve in self.curves.items():
             if curve.trapped:
-                return f"{text} In {curve.trapped} of {s.trials} trials {name} ends with a true tap held near zero. A smaller ρ frees it."
-        if self.steady() >= 0:
-            return f"{text} {OURS} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ."
-        if any(s.but(trials=p.trials, seed=p.seed, view=p.view) == p for p in PRESETS.values()):
-            return f"{text} All three robust filters were tuned alike, to one speed, on another seed."
-        return text if s.rgmcc or s.rgmccvc else f"{text} The robust filters share β and ρ here; the paper's cases tune each one."
+                return f"In {curve.trapped} of {trials} trials {name} holds a true tap near zero. A smaller ρ frees it."
+        return f"{OURS} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ." if self.steady() >= 0 else ""
 
     def tables(self) -> dict[str, Table]:
         curves = self.curves

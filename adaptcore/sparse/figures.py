@@ -10,7 +10,7 @@ from adaptcore.checks import Floats
 from adaptcore.sparse import kernels
 from adaptcore.sparse.experiment import OURS, SWEEP_ALPHA, SWEEP_LAM, Result
 
-MSD_RANGE = (-42, 12)
+MSD_RANGE = (-40, 15)
 
 
 def board(result: Result, moment: float = 1.0) -> Board:

@@ -17,7 +17,7 @@ function element(tag, properties = {}, ...children) {
 
 function themed(template, { text, grid, paper, family, size }) {
   const axis = { ...template.xaxis, gridcolor: grid, linecolor: grid, tickcolor: grid };
-  const wall = { gridcolor: grid, zerolinecolor: grid, showbackground: false, showspikes: false, tickfont: { size: 11 } };
+  const wall = { gridcolor: "#9aa0a8", zeroline: false, showbackground: false, showspikes: false, tickfont: { size: 11 } };
   const scene = { xaxis: wall, yaxis: wall, zaxis: wall };
   const font = { color: text, family, size };
   return { layout: { ...template, xaxis: axis, yaxis: axis, scene, font, paper_bgcolor: paper, plot_bgcolor: paper } };
@@ -76,6 +76,7 @@ class Panel {
       Plotly.animate(this.body, { data, traces: moved }, atOnce).catch(() => {}); // rejected when overtaken
       return true;
     }
+    this.body.style.height = `${height}px`;
     const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
     if (camera) layout.scene.camera = camera;

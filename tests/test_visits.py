@@ -1,0 +1,37 @@
+import weakref
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from adaptcore import InputError
+from adaptcore.images import Picture
+from adaptcore.mca import experiment, image_experiment
+from adaptcore.ui import visits
+from adaptcore.ui.controls import dragged
+
+
+def test_uploads_are_freed_once_their_visitor_has_left(monkeypatch, rng):
+    connected = {"stays", "leaves"}
+    monkeypatch.setattr(visits.Runtime, "instance", lambda: SimpleNamespace(is_active_session=connected.__contains__))
+    monkeypatch.setattr(visits, "_visits", {name: visits.Visit(name) for name in connected})
+    picture = Picture(rng.random((32, 32)), "private")
+    result = image_experiment.run(image_experiment.Settings(image="upload"), [picture])
+    visits.find("leaves").shelves["picture"] = [picture]
+    visits.find("leaves").remember("result", picture, lambda kept=result: kept)
+    traces = [weakref.ref(picture), weakref.ref(result.blocks)]
+    del picture, result
+
+    connected.remove("leaves")
+    visits.release_departed()
+    assert all(trace() for trace in traces)
+    monkeypatch.setattr(visits, "GRACE_SECONDS", -1)
+    visits.release_departed()
+    assert not any(trace() for trace in traces)
+    assert visits.find("stays")
+
+
+@pytest.mark.parametrize("moved", [{"trials": 1000}, {"p": 99}, {"p": "1"}, {"p": np.nan}])
+def test_a_drag_can_move_only_the_sliders_on_show_within_their_range(moved):
+    with pytest.raises(InputError):
+        dragged(experiment.Settings(), {"key": ("p", 1.0)}, moved)
