@@ -100,7 +100,8 @@ def axis(title: str, low: float, high: float, log: bool = False, **style: Any) -
 
 
 def plot(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> dict[str, Any]:
-    return {"data": traces, "layout": {"xaxis": x, "yaxis": y} | layout}
+    drawn = [trace for trace in traces if trace["type"] != "scatter" or trace["x"]["bdata"]]  # an empty one costs as much
+    return {"data": drawn, "layout": {"xaxis": x, "yaxis": y} | layout}
 
 
 def square_plot(traces: list[Trace], x: str, y: str, reach: float) -> dict[str, Any]:

@@ -229,4 +229,4 @@ def encode(pixels: Pixels, suffix: str = ".png", deep: bool = False) -> bytes:
     """Floats in [0, 1] as the bytes of a file."""
     levels = to_levels(pixels, deep)
     levels = cv2.cvtColor(levels, cv2.COLOR_RGB2BGR) if levels.ndim == 3 else levels
-    return cv2.imencode(suffix, levels, [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else [])[1].tobytes()
+    return cv2.imencode(suffix, levels, [cv2.IMWRITE_JPEG_QUALITY, 80] if suffix == ".jpg" else [])[1].tobytes()

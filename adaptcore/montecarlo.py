@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,11 +15,25 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+LARGEST_KEPT = 25_000
 
 
-def trial_generator(seed: int, trial: int) -> np.random.Generator:
-    """A trial's own stream, which depends on neither the number of trials nor who runs it."""
-    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(trial,))))
+class Source(Protocol):
+    """A hashable description of random data. Each trial has its own stream, whoever runs it and however many there are."""
+
+    @property
+    def trials(self) -> int: ...
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def size(self) -> int:
+        """About how many numbers a draw holds."""
+
+    def draw(self, rng: np.random.Generator) -> Any: ...
+
+    def __hash__(self) -> int: ...
 
 
 def gather(
@@ -42,18 +56,27 @@ def gather(
                 future.cancel()
 
 
-def run_trials(
-    trial: Callable[[np.random.Generator], Outcome], count: int, seed: int, executor: Executor | None = None
-) -> list[Outcome]:
-    """The outcomes of `count` trials. For an executor of processes, `trial` must be picklable."""
-    size = min(5, -(-count // WORKERS))
+def drawn(source: Source, trial: int) -> Any:
+    """A trial's random data, not to be changed. Small ones are kept, because most sliders do not affect them."""
+    return (_draw if source.size <= LARGEST_KEPT else _draw.__wrapped__)(source, trial)
+
+
+@lru_cache(maxsize=256)
+def _draw(source: Source, trial: int) -> Any:
+    return source.draw(np.random.Generator(np.random.SFC64(np.random.SeedSequence(source.seed, spawn_key=(trial,)))))
+
+
+def run_trials(trial: Callable[[Any], Outcome], source: Source, executor: Executor | None = None) -> list[Outcome]:
+    """trial(data) for each of the source's trials. For an executor of processes, both must be picklable."""
+    count = source.trials
+    size = min(10, -(-count // WORKERS))
     batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
-    done = gather(partial(_run_batch, trial, seed), batches, executor, f"Running {count} trials")
+    done = gather(partial(_run_batch, trial, source), batches, executor, f"Running {count} trials")
     return [outcome for batch in done for outcome in batch]
 
 
-def _run_batch(trial: Callable[[np.random.Generator], Outcome], seed: int, batch: range) -> list[Outcome]:
-    return [trial(trial_generator(seed, index)) for index in batch]
+def _run_batch(trial: Callable[[Any], Outcome], source: Source, batch: range) -> list[Outcome]:
+    return [trial(drawn(source, index)) for index in batch]
 
 
 def spread(curves: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ _lock = threading.Lock()
 def _runs() -> tuple[Floats, Floats, ica.Result, sparse.Result]:
     cloud = np.random.default_rng(0).standard_normal((400, 2)) @ [[1.15, 0.65], [-0.17, 0.3]]
     walk = State(np.array([[0.94], [0.34]]), np.ones(1)).advance(Rule(eta=0.01, p=1.0), cloud, np.arange(1, len(cloud) + 1))
-    return cloud, walk.path[:, 0], ica.run(ica.Settings()), sparse.run(sparse.Settings(sparsity=3, trials=1, samples=1000))
+    return cloud, walk.path[:, 0], ica.run(ica.Settings()), sparse.run(sparse.Settings(taps=16, sparsity=3, rho=15.0, trials=1, samples=1000))
 
 
 def is_ready() -> bool:

@@ -48,7 +48,7 @@ def zeros(*shape: int) -> np.ndarray:
     shape = (*shape[:-1], padded(shape[-1]))
     size = math.prod(shape)
     memory = np.zeros(size + WIDTH)
-    start = -memory.ctypes.data % 64 // 8
+    start = -memory.__array_interface__["data"][0] % 64 // 8
     return memory[start : start + size].reshape(shape)
 
 

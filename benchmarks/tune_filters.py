@@ -77,7 +77,7 @@ def main() -> None:
     presets = []
     for noise, (sparsity, taps), alpha in product(("binary", "sinusoidal"), ((1, 16), (5, 30)), (2.0, 4.0, 6.0)):
         print(f"{noise}, {sparsity}/{taps}, α = {alpha:g}")
-        best = tune(Scenario(noise=noise, sparsity=sparsity, taps=taps, trials=TRIALS, seed=SEED), alpha)
+        best = tune(Scenario(noise=noise, sparsity=sparsity, taps=taps, samples=2000, trials=TRIALS, seed=SEED), alpha)
         baselines = {name: list(best[name].values()) for name in ("rgmcc", "rgmccvc")}
         presets.append({"noise": noise, "sparsity": sparsity, "taps": taps, "alpha": alpha} | best["grkrsl"] | baselines)
     rows = ",\n".join(f"  {json.dumps(preset)}" for preset in presets)

@@ -198,9 +198,9 @@ def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     assert "MSD (dB)" in figure and "<path" in figure and "<image" not in figure
 
     slider(page, "Moment").fill("0.25")
-    expect(page.locator(".ac-player output")).to_have_text("sample 500")
+    expect(page.locator(".ac-player output")).to_have_text("sample 400")
     button(page, "Play").click()
-    expect(page.locator(".ac-player output")).to_have_text("sample 2,000")
+    expect(page.locator(".ac-player output")).to_have_text("sample 1,600")
     button(page, "Reset").click()
     expect(slider(page, "λ")).to_have_value("2")
     expect(button(page, "Unpin")).to_have_count(0)

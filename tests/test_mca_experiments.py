@@ -6,13 +6,12 @@ from adaptcore import images, montecarlo, samples
 from adaptcore.files import read_file
 from adaptcore.images import Picture
 from adaptcore.mca import experiment, image_experiment, stability_experiment
-from adaptcore.mca.simulation import Problem
 from pictures import saved
 
 
 def test_the_measures_follow_their_definitions():
     settings = experiment.Settings(trials=1, steps=50, p=0.7)
-    state, X = Problem.of(settings).draw(montecarlo.trial_generator(0, 0))
+    state, X = montecarlo.drawn(settings.problem, 0)
     *_, (before, _), (W, R) = literal.moller(X, state.W.copy(), settings.d, 0.7, settings.eta)
     norms, quadratic, gram = np.linalg.norm(W, axis=0), np.diag(W.T @ R @ W), np.abs(W.T @ W)
     expected = [

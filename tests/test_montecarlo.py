@@ -9,6 +9,7 @@ from adaptcore import montecarlo, progress
 from adaptcore.mca import experiment as mca
 from adaptcore.mca import stability_experiment as stability
 from adaptcore.sparse import experiment as sparse
+from adaptcore.sparse.scenario import Scenario
 
 RUNS = [(mca, mca.Settings(trials=7, steps=300, view="several")), (stability, stability.Settings(trials=7, steps=100)), (sparse, sparse.Settings(trials=7, samples=200, view="sparsity"))]
 
@@ -22,9 +23,9 @@ def assert_same_on(executor):
 def test_any_number_of_workers_gives_the_same_numbers(workers, monkeypatch):
     with ThreadPoolExecutor(workers) as executor:
         assert_same_on(executor)
-    expected = montecarlo.run_trials(lambda rng: rng.random(), 9, 3)
+    expected = montecarlo.run_trials(lambda signals: signals.d.sum(), Scenario(trials=9))
     monkeypatch.setattr(montecarlo, "WORKERS", workers)
-    assert montecarlo.run_trials(lambda rng: rng.random(), 12, 3)[:9] == expected
+    assert montecarlo.run_trials(lambda signals: signals.d.sum(), Scenario(trials=12))[:9] == expected
 
 
 def test_a_dask_cluster_gives_the_same_numbers():
@@ -41,7 +42,7 @@ def test_work_that_nobody_waits_for_stops():
         raise TimeoutError
 
     with pytest.raises(TimeoutError), progress.watch(leave):
-        montecarlo.run_trials(lambda rng: done.append(rng.standard_normal(10**6).sum()), 1000, 0)
+        montecarlo.run_trials(lambda signals: done.append(signals.d[0]), Scenario(trials=1000, samples=20_000))
     assert len(done) < 500
 
 

@@ -148,7 +148,7 @@ class MollerMCA:
         walk = state.advance(Rule(self.eta or self._safe_rate, self.p, self.forgetting, self.eta is None), rows)
         if walk.diverged:
             remedy = "Start from a smaller w_init." if self.eta is None else "Lower eta, or leave it out."
-            raise DivergenceError(f"MollerMCA diverged at step {earlier + walk.taken + 1}. {remedy}")
+            raise DivergenceError(f"MollerMCA diverged at step {earlier + walk.diverged_at}. {remedy}")
         self.eta_ = self.eta or self._safe_rate / (float(np.linalg.norm(state.R)) or np.inf)
         self._state, self.n_iter_, self._tolerance = state, earlier + walk.taken, STREAM_TOLERANCE
         return self

@@ -10,7 +10,7 @@ import numpy as np
 from adaptcore import montecarlo, progress
 from adaptcore.checks import Floats
 from adaptcore.mca import kernels
-from adaptcore.mca.simulation import Curves, Model, Problem, explain_divergence, log_marks, simulate
+from adaptcore.mca.simulation import Curves, Model, explain_divergence, log_marks, simulate
 from adaptcore.settings import views
 from adaptcore.study import Table
 
@@ -93,5 +93,5 @@ def run(settings: Settings, executor: Executor | None = None) -> Result:
             with progress.part(i, len(PAPER_P), f"p = {p:g}"):
                 by_p[p] = simulate(model.but(p=p), executor)
     if settings.view == "space":
-        path = Problem.of(model).walk(montecarlo.trial_generator(model.seed, 0), log_marks(model.steps)).path
+        path = montecarlo.drawn(model.problem, 0).walk(model.rule, log_marks(model.steps)).path
     return Result(settings, model, simulate(model, executor), by_p, path)

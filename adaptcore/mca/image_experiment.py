@@ -152,7 +152,7 @@ def _learn(blocks: Blocks, settings: Settings, p: float) -> Learning:
     marks, start = np.unique(np.linspace(1, settings.steps, 25).round()).astype(np.int64), _start(settings.r, settings.seed)
     walk = State(start, np.linspace(1, 4, settings.r)).advance(Rule(settings.eta, p), blocks.unit[order].astype(float), marks)
     reached = marks <= walk.taken
-    return Learning(np.r_[0, marks[reached]], np.concatenate([start.T[None], walk.path[reached]]), walk.taken + 1 if walk.diverged else 0)
+    return Learning(np.r_[0, marks[reached]], np.concatenate([start.T[None], walk.path[reached]]), walk.diverged_at)
 
 
 def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:

@@ -19,26 +19,15 @@ def board(result: Result, moment: float = 1.0) -> Board:
         return Board(_strip(result))
     index = charts.upto(len(learning.steps), moment)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
+    removed = blocks.removed(basis)
+    pictures = [blocks.original, blocks.original - removed, 0.5 + GAIN * removed, blocks.original - blocks.removed(result.exact_basis)]
+    captions = ["original", f"reconstruction: {blocks.error(basis):.1f}%", f"removed (×{GAIN})", f"exact (eigh): {blocks.error(result.exact_basis):.1f}%"]
+    panels = [Panel("The picture without its minor components. Drag a box to zoom", charts.gallery(pictures, captions))]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
-        patterns = charts.gallery(sheets, ["learnt: the columns of W", "exact: eigh"], 1024, crisp=True)
-        pictures = [blocks.original - blocks.removed(subspace) for subspace in (basis, result.exact_basis)]
-        captions = [f"learnt: {blocks.error(basis):.1f}%", f"exact: {blocks.error(result.exact_basis):.1f}%"]
-        panels = [Panel("The 8×8 patterns that are removed, weakest first", patterns), Panel("What each leaves", charts.gallery(pictures, captions))]
-        return Board(panels, clock)
-    removed = blocks.removed(basis)
-    pictures = [blocks.original, blocks.original - removed, 0.5 + GAIN * removed]
-    captions = ["original", f"reconstruction: {blocks.error(basis):.1f}%", f"removed (×{GAIN})"]
-    exact = blocks.removed(result.exact_basis)
-    reference = [blocks.original, blocks.original - exact, 0.5 + GAIN * exact]
-    exact_captions = ["original", f"reconstruction: {blocks.error(result.exact_basis):.1f}%", f"removed (×{GAIN})"]
-    return Board(
-        [
-            Panel("With the learnt components removed. Drag a box to zoom", charts.gallery(pictures, captions)),
-            Panel("Reference: with the exact minor components (eigh) removed", charts.gallery(reference, exact_captions)),
-        ],
-        clock,
-    )
+        patterns = charts.gallery(sheets, ["learnt: the columns of W", "exact (eigh)"], 1024, crisp=True)
+        panels.insert(0, Panel("The 8×8 patterns that are removed, weakest first", patterns))
+    return Board(panels, clock)
 
 
 def _strip(result: Result) -> list[Panel]:

@@ -120,6 +120,14 @@ def advance(
 
 
 @kernel
+def fill_normal(rng: np.random.Generator, deviations: Floats, samples: Floats) -> None:
+    """NumPy's own numbers, scaled as they are drawn, and without holding up other threads."""
+    for row in range(len(samples)):
+        for k in range(deviations.size):
+            samples[row, k] = rng.standard_normal() * deviations[k]
+
+
+@kernel
 def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
     """Eq. 18–22 as out[measure, i, mark], for a diagonal R. targets[i] is 1 on the axes that wᵢ should find.
 

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,14 @@ class Model(BaseSettings):
     def eta_max(self) -> float:
         return float(boundary.eta_limit(self.modes))
 
+    @property
+    def rule(self) -> kernels.Rule:
+        return kernels.Rule(self.eta, self.p)
+
+    @property
+    def problem(self) -> "Problem":
+        return Problem(tuple(self.eigenvalues.tolist()), tuple(self.d.tolist()), self.start, self.known, self.steps, self.trials, self.seed)
+
     def model(self, **changes: object) -> "Model":
         """Only what the simulation depends on."""
         return Model(**{name: getattr(self, name) for name in Model.specs()} | changes)
@@ -77,33 +85,42 @@ class Model(BaseSettings):
         return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost))))
 
 
+class Trial(NamedTuple):
+    """A start, and the samples or, for a known R, the number of steps."""
+
+    start: State
+    data: Floats | int
+
+    def walk(self, rule: kernels.Rule, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
+        return self.start.copy().advance(rule, self.data, marks)
+
+
 @dataclass(frozen=True)
 class Problem:
-    """A model's arrays, worked out once for all its trials."""
+    """A model without p and η: what the random data depend on."""
 
-    model: Model
-    eigenvalues: Floats
-    d: Floats
+    eigenvalues: tuple[float, ...]
+    d: tuple[float, ...]
+    start: str
+    known: bool
+    steps: int
+    trials: int
+    seed: int
 
-    @classmethod
-    def of(cls, model: Model) -> Self:
-        return cls(model, model.eigenvalues, model.d)
+    @property
+    def size(self) -> int:
+        return len(self.eigenvalues) * (len(self.eigenvalues) if self.known else self.steps)
 
-    def draw(self, rng: np.random.Generator) -> tuple[State, Floats | int]:
-        """A trial's start, and its samples or number of steps."""
-        model = self.model
-        W = orthonormal(rng, model.n, model.r) * {"small": 0.1, "large": 3.0, "near": 0.01}.get(model.start, 1.0)
-        if model.start == "near":
-            W += np.eye(model.n)[:, model.r - 1 :: -1] * np.sqrt(self.d)
-        if model.known:
-            return State(W, self.d, np.diag(self.eigenvalues)), model.steps
-        samples = rng.standard_normal((model.steps, model.n))
-        samples *= np.sqrt(self.eigenvalues)
-        return State(W, self.d), samples
-
-    def walk(self, rng: np.random.Generator, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
-        state, data = self.draw(rng)
-        return state.advance(kernels.Rule(self.model.eta, self.model.p), data, marks)
+    def draw(self, rng: np.random.Generator) -> Trial:
+        n, d = len(self.eigenvalues), np.array(self.d)
+        W = orthonormal(rng, n, d.size) * {"small": 0.1, "large": 3.0, "near": 0.01}.get(self.start, 1.0)
+        if self.start == "near":
+            W += np.eye(n)[:, d.size - 1 :: -1] * np.sqrt(d)
+        if self.known:
+            return Trial(State(W, d, np.diag(self.eigenvalues)), self.steps)
+        samples = np.empty((self.steps, n))
+        kernels.fill_normal(rng, np.sqrt(self.eigenvalues), samples)
+        return Trial(State(W, d), samples)
 
 
 @dataclass(frozen=True)
@@ -131,18 +148,17 @@ def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
     return np.unique(np.geomspace(1, steps, count).round()).astype(np.int64)
 
 
-def _trial(problem: Problem, marks: NDArray[np.int64], targets: Floats, rng: np.random.Generator) -> tuple[Floats, int]:
-    walk = problem.walk(rng, marks)
-    measures = np.empty((len(kernels.MEASURES), problem.model.r, marks.size))
+def _measure(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, int]:
+    walk = trial.walk(rule, marks)
+    measures = np.empty((len(kernels.MEASURES), len(targets), marks.size))
     kernels.measure(walk.path, walk.extras, targets, measures)
-    return measures, walk.taken + 1 if walk.diverged else 0
+    return measures, walk.diverged_at
 
 
 @lru_cache(maxsize=128)
 def simulate(model: Model, executor: Executor | None) -> Curves:
-    problem, marks = Problem.of(model), log_marks(model.steps)
-    trial = partial(_trial, problem, marks, target_axes(problem.eigenvalues, model.r))
-    outcomes = montecarlo.run_trials(trial, model.trials, model.seed, executor)
+    marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
+    outcomes = montecarlo.run_trials(partial(_measure, model.rule, marks, targets), model.problem, executor)
     measures, ends = np.array([measures for measures, _ in outcomes]), np.array([end for _, end in outcomes])
     return Curves(marks, montecarlo.spread(measures[ends == 0]), measures[ends > 0][:8].copy(), ends[ends > 0].tolist(), model.trials)
 

@@ -13,7 +13,7 @@ from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.mca import boundary
 from adaptcore.mca.kernels import Rule
-from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Problem, explain_divergence, log_marks
+from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial, explain_divergence, log_marks
 from adaptcore.mca.state import target_axes
 from adaptcore.settings import choice, slider, switch
 from adaptcore.study import Table
@@ -102,31 +102,30 @@ def thousandfold(contraction: float) -> float:
     return math.log(1e-3) / math.log(max(contraction, 1e-3)) if contraction < 1 else math.inf
 
 
-def _distance(problem: Problem, marks: NDArray[np.int64], rng: np.random.Generator) -> tuple[Floats, int]:
+def _distance(rule: Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, int]:
     """‖W − W*‖ / ‖W*‖, to the nearest solution W*."""
-    walk, targets = problem.walk(rng, marks), target_axes(problem.eigenvalues, problem.d.size)
+    walk, d = trial.walk(rule, marks), trial.start.d
     squares = walk.path**2
     along, astray = np.einsum("mik,ik->mi", squares, targets), np.einsum("mik,ik->m", squares, 1 - targets)
-    distance = np.sqrt((astray + ((np.sqrt(along) - np.sqrt(problem.d)) ** 2).sum(axis=1)) / problem.d.sum())
-    return np.maximum(distance, FLOOR), walk.taken + 1 if walk.diverged else 0
+    distance = np.sqrt((astray + ((np.sqrt(along) - np.sqrt(d)) ** 2).sum(axis=1)) / d.sum())
+    return np.maximum(distance, FLOOR), walk.diverged_at
 
 
 @lru_cache(maxsize=128)
 def _point(model: Model, executor: Executor | None) -> Point:
-    marks = log_marks(model.steps)
-    outcomes = montecarlo.run_trials(partial(_distance, Problem.of(model), marks), model.trials, model.seed, executor)
+    marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
+    outcomes = montecarlo.run_trials(partial(_distance, model.rule, marks, targets), model.problem, executor)
     distances, ends = np.array([distance for distance, _ in outcomes]), np.array([end for _, end in outcomes])
     return Point(marks, montecarlo.spread(distances[ends == 0]), distances[ends > 0][:8].copy(), ends[ends > 0].tolist())
 
 
-def _blow_ups(problem: Problem, rng: np.random.Generator) -> NDArray[np.bool_]:
-    state, data = problem.draw(rng)
-    return np.array([[state.copy().advance(Rule(eta, p), data).diverged for p in MAP_P.tolist()] for eta in MAP_ETA.tolist()])
+def _blow_ups(trial: Trial) -> NDArray[np.bool_]:
+    return np.array([[trial.walk(Rule(eta, p)).diverged for p in MAP_P.tolist()] for eta in MAP_ETA.tolist()])
 
 
 @lru_cache(maxsize=32)
 def _map(model: Model, executor: Executor | None) -> Floats:
-    return np.mean(montecarlo.run_trials(partial(_blow_ups, Problem.of(model)), model.trials, model.seed, executor), axis=0)
+    return np.mean(montecarlo.run_trials(_blow_ups, model.problem, executor), axis=0)
 
 
 def run(settings: Settings, executor: Executor | None = None) -> Result:
@@ -142,23 +141,15 @@ def fastest(settings: Settings) -> Settings:
     for p in np.linspace(*P_RANGE, 41).round(2).tolist():
         rates = boundary.contraction(settings.but(p=p).modes, etas)
         candidates += [(rate, p, eta) for rate, eta in zip(rates.tolist(), etas.tolist(), strict=True) if rate < 1]
-    problem = Problem.of(settings.model(steps=min(settings.steps, 3000)))
-    targets = target_axes(problem.eigenvalues, settings.r)
-
-    @lru_cache(maxsize=64)
-    def start(trial: int) -> tuple:
-        return problem.draw(montecarlo.trial_generator(settings.seed, trial))
+    problem, targets = settings.problem, target_axes(settings.eigenvalues, settings.r)
 
     def fails(trial: int, rule: Rule) -> bool:
-        state = start(trial)[0].copy()
-        if state.advance(rule, start(trial)[1]).diverged:
-            return True
-        return bool(((state.W.T**2 * targets).sum(axis=1) < 0.8 * (state.W**2).sum(axis=0)).any())
+        squares = montecarlo.drawn(problem, trial).walk(rule, np.array([settings.steps])).path[0] ** 2
+        return not ((squares * targets).sum(axis=1) >= 0.8 * squares.sum(axis=1)).all()  # NaN if it diverged
 
     order = list(range(settings.trials))
     for tried, (_, p, eta) in enumerate(sorted(candidates)):
-        if tried % 20 == 0:
-            progress.report(tried / len(candidates), "Looking for the fastest setting")
+        progress.report(tried / len(candidates), "Looking for the fastest setting")
         failure = next((trial for trial in order if fails(trial, Rule(eta, p))), None)
         if failure is None:
             return settings.but(p=p, eta=eta)

@@ -21,6 +21,11 @@ class Walk:
     path: Floats
     extras: Floats
 
+    @property
+    def diverged_at(self) -> int:
+        """The step that blew up, or 0."""
+        return self.taken + 1 if self.diverged else 0
+
 
 class State:
     def __init__(self, W: Floats, d: Floats, R: Floats | None = None, seen: float = 0.0) -> None:

@@ -17,7 +17,7 @@ from adaptcore.settings import box, numbers, slider, switch, views
 from adaptcore.sparse import cost
 from adaptcore.sparse.estimator import GRKRSL
 from adaptcore.sparse.kernels import Rule
-from adaptcore.sparse.scenario import Scenario, Signals, draw
+from adaptcore.sparse.scenario import Scenario, Signals
 from adaptcore.sparse.simulation import LEVEL_DB, Curve, learning_curve
 from adaptcore.study import Table
 
@@ -35,7 +35,7 @@ class Settings(Scenario):
     lam: float = slider(2.0, 0, 8, 0.1, "λ · risk sensitivity", "How much more a moderate error counts than a small one. 0 gives RGMCC-SPC.")
     alpha: float = slider(4.0, 1, 8, 0.1, "α · kernel shape", "2 is a Gaussian kernel. Higher is flatter near zero, with a sharper cut-off.")
     beta: float = slider(0.1, 0.01, 2, 0.01, "β · kernel sharpness", "Errors far beyond β^(−1/α) are ignored.")
-    rho: float = slider(15.0, 0, 500, 1, "ρ · pull towards zero", "The strength of the sparsity penalty. Too much for σ makes small taps oscillate.")
+    rho: float = slider(20.0, 0, 500, 1, "ρ · pull towards zero", "The strength of the sparsity penalty. Too much for σ makes small taps oscillate.")
     sigma: float = slider(0.05, 0.01, 0.5, 0.01, "σ · reach of the pull", "Taps much larger than σ are left alone.")
     forgetting: float = slider(0.995, 0.9, 1, 0.001, "μ · forgetting factor", "The memory is about 1/(1 − μ) samples.")
     p0: float = box(0.1, 0.001, 1000, "p₀ · initial P", "P starts as p₀·I. Larger values make the first steps bolder.")
@@ -83,7 +83,7 @@ class Settings(Scenario):
 
 
 def _presets() -> dict[str, Settings]:
-    tuned = (Settings(trials=100, **values) for values in json.loads(Path(__file__).with_name("presets.json").read_text()))
+    tuned = (Settings(trials=100, samples=2000, **values) for values in json.loads(Path(__file__).with_name("presets.json").read_text()))
     return {f"{s.sparsity}/{s.taps}, {s.noise} noise, α = {s.alpha:g}": s for s in tuned}
 
 
@@ -175,6 +175,6 @@ def run(settings: Settings, executor: Executor | None = None) -> Result:
     for i, (name, rule) in enumerate(rules.items()):
         with progress.part(i, len(rules), f"Running {name}"):
             curves[name] = learning_curve(scenario, rule, executor)
-    signals = draw(scenario, montecarlo.trial_generator(settings.seed, 0))
+    signals = montecarlo.drawn(scenario, 0)
     times = cost.nanoseconds_per_sample(rules, settings.taps, signals) if settings.view == "cost" else {}
     return Result(settings, curves, signals, _sweep(settings, executor), times)

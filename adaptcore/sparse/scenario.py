@@ -11,17 +11,27 @@ NOISES = {"binary": "Binary", "sinusoidal": "Sinusoidal", "gaussian": "Gaussian"
 STABLE_INDEX = 1.4
 
 
+@dataclass(frozen=True)
+class Signals:
+    """`systems` holds the taps before the change and after it."""
+
+    x: Floats
+    d: Floats
+    noise: Floats
+    systems: Floats
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scenario(BaseSettings):
-    sparsity: int = slider(1, 1, 128, 1, "Sparsity · non-zero taps", "How many of the unknown system's taps are not zero.", at_most="taps")
-    taps: int = slider(16, 2, 128, 1, "Taps", "The length of the system, and of the filters.")
+    sparsity: int = slider(3, 1, 128, 1, "Sparsity · non-zero taps", "How many of the unknown system's taps are not zero.", at_most="taps")
+    taps: int = slider(30, 2, 128, 1, "Taps", "The length of the system, and of the filters.")
     noise: str = choice("binary", NOISES, "Noise", f"Binary is ±1, sinusoidal the sine of a random phase. The α-stable index is {STABLE_INDEX}.")
     outlier_rate: float = slider(0.06, 0, 0.5, 0.01, "Outlier rate", "The share of noise samples that an outlier replaces.")
     outlier_size: float = slider(15.0, 1, 100, 1, "Outlier size", "The outliers' standard deviation. Ordinary noise is about 1.")
     offset: float = slider(0.0, -3, 3, 0.1, "Noise offset", "A constant added to the noise: the case that RGMCCVC-SPC is made for.")
     colour: float = slider(0.0, 0, 0.95, 0.05, "Input colour", "The correlation of neighbouring input samples. 0 is white.")
     change: bool = switch(False, "The system changes halfway", "Shows how each filter tracks.")
-    samples: int = box(2000, 100, 20_000, "Samples", "The length of each trial.")
+    samples: int = box(1600, 100, 20_000, "Samples", "The length of each trial.")
     trials: int = trial_count(20)
     seed: int = random_seed()
 
@@ -33,15 +43,25 @@ class Scenario(BaseSettings):
     def switch_at(self) -> int:
         return self.samples // 2 if self.change else self.samples
 
+    @property
+    def size(self) -> int:
+        return 3 * self.samples
 
-@dataclass(frozen=True)
-class Signals:
-    """`systems` holds the taps before the change and after it."""
-
-    x: Floats
-    d: Floats
-    noise: Floats
-    systems: Floats
+    def draw(self, rng: np.random.Generator) -> Signals:
+        count, at = self.samples, self.switch_at
+        x = rng.standard_normal(count)
+        if self.colour:
+            x = np.convolve(x, np.sqrt(1 - self.colour**2) * self.colour ** np.arange(150))[:count]
+        noise = _plain_noise(self.noise, count, rng)
+        outliers = np.flatnonzero(rng.random(count) < self.outlier_rate)
+        noise[outliers] = self.outlier_size * rng.standard_normal(outliers.size)
+        noise += self.offset
+        first = _system(self, rng)
+        second, clean = first, np.convolve(x, first)[:count]
+        if self.change:
+            second = _system(self, rng)
+            clean[at:] = np.convolve(x, second)[at:count]
+        return Signals(x, clean + noise, noise, np.array([first, second]))
 
 
 def _system(scenario: Scenario, rng: np.random.Generator) -> Floats:
@@ -66,20 +86,3 @@ def _plain_noise(kind: str, count: int, rng: np.random.Generator) -> Floats:
         return np.sin(angle)
     a = STABLE_INDEX  # Chambers, Mallows and Stuck's formula
     return 0.5 * np.sin(a * angle) / np.cos(angle) ** (1 / a) * (np.cos((1 - a) * angle) / rng.exponential(size=count)) ** (1 / a - 1)
-
-
-def draw(scenario: Scenario, rng: np.random.Generator) -> Signals:
-    count, at = scenario.samples, scenario.switch_at
-    x = rng.standard_normal(count)
-    if scenario.colour:
-        x = np.convolve(x, np.sqrt(1 - scenario.colour**2) * scenario.colour ** np.arange(150))[:count]
-    noise = _plain_noise(scenario.noise, count, rng)
-    outliers = np.flatnonzero(rng.random(count) < scenario.outlier_rate)
-    noise[outliers] = scenario.outlier_size * rng.standard_normal(outliers.size)
-    noise += scenario.offset
-    first = _system(scenario, rng)
-    second, clean = first, np.convolve(x, first)[:count]
-    if scenario.change:
-        second = _system(scenario, rng)
-        clean[at:] = np.convolve(x, second)[at:count]
-    return Signals(x, clean + noise, noise, np.array([first, second]))

@@ -11,7 +11,7 @@ from adaptcore import montecarlo
 from adaptcore.checks import Floats
 from adaptcore.sparse.estimator import GRKRSL
 from adaptcore.sparse.kernels import Rule
-from adaptcore.sparse.scenario import Scenario, draw
+from adaptcore.sparse.scenario import Scenario, Signals
 
 POINTS = 200
 STEADY_SHARE = 0.25  # of the samples, at the end
@@ -43,15 +43,15 @@ def _marks(scenario: Scenario) -> NDArray[np.int64]:
     return np.arange(0, scenario.samples + 1, every)
 
 
-def _run(scenario: Scenario, rule: Rule, rng: np.random.Generator) -> tuple[Floats, Floats, bool]:
-    signals, marks = draw(scenario, rng), _marks(scenario)
+def _run(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, Floats, bool]:
+    marks = _marks(scenario)
     run = GRKRSL(scenario.taps, *rule).advance(signals.x, signals.d, int(marks[1]))
     path = np.concatenate([np.zeros((1, scenario.taps)), run.path])
     return path, signals.systems[(marks > scenario.switch_at).astype(int)], run.stalled
 
 
-def _trial(scenario: Scenario, rule: Rule, rng: np.random.Generator) -> tuple[Floats, bool, bool]:
-    path, truth, stalled = _run(scenario, rule, rng)
+def _trial(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, bool, bool]:
+    path, truth, stalled = _run(scenario, rule, signals)
     trapped = rule.rho > 0 and bool((np.abs(path[-1]) < 0.25 * np.abs(truth[-1])).any())
     path -= truth
     return np.einsum("ij,ij->i", path, path), stalled, trapped
@@ -60,8 +60,8 @@ def _trial(scenario: Scenario, rule: Rule, rng: np.random.Generator) -> tuple[Fl
 @lru_cache(maxsize=256)
 def learning_curve(scenario: Scenario, rule: Rule, executor: Executor | None = None) -> Curve:
     """Every rule meets the same systems, inputs and noise."""
-    outcomes = montecarlo.run_trials(partial(_trial, scenario, rule), scenario.trials, scenario.seed, executor)
+    outcomes = montecarlo.run_trials(partial(_trial, scenario, rule), scenario, executor)
     squares, stalled, trapped = zip(*outcomes, strict=True)
     deviations = montecarlo.spread(np.array(squares))
-    path = _run(scenario, rule, montecarlo.trial_generator(scenario.seed, 0))[0]
+    path = _run(scenario, rule, montecarlo.drawn(scenario, 0))[0]
     return Curve(_marks(scenario), 10 * np.log10(np.maximum(deviations, 1e-30)), path, sum(stalled), sum(trapped))

@@ -2,6 +2,7 @@
 // not at its end, it asks the server for frames instead: one request at a time, the latest wish wins.
 
 const PLAY_SECONDS = 7;
+const PAUSE_MS = 300;
 const MOVING_KEYS = /^(Arrow|Page|Home|End)/;
 
 class Board {
@@ -29,12 +30,14 @@ class Board {
   async update(run, send) {
     this.send = send;
     const Plotly = await plotly;
+    if (this.listening.signal.aborted) return;
     const style = (name) => getComputedStyle(this.node).getPropertyValue(`--st-${name}`);
     this.theme = { text: style("text-color"), grid: "rgba(133,139,150,.25)", paper: "rgba(0,0,0,0)", family: style("font"), size: 13 };
     const first = !this.run;
     if (run.frame.summary !== this.run?.frame.summary || run.frame.clock !== this.run?.frame.clock) this.seek(1, false);
     Object.assign(this, { Plotly, run, template: run.template, asked: null });
     this.show(this.wish() && this.frame ? this.frame : run.frame);
+    this.connect();
     this.sync();
     if (first && run.autoplay && !matchMedia("(prefers-reduced-motion)").matches) setTimeout(() => this.play(true), 900);
   }
@@ -63,11 +66,10 @@ class Board {
   tickSoon() {
     this.ticking ??= requestAnimationFrame(() => {
       this.ticking = null;
-      if (!this.run || this.listening.signal.aborted) return;
+      if (!this.run) return;
       if (this.playing) this.seek(this.moment + (performance.now() - this.movedAt) / 1000 / PLAY_SECONDS, true);
       this.sync();
-      if (this.pending) this.draw();
-      if (this.touched.size || this.pending) this.tickSoon();
+      if (this.touched.size && !this.listening.signal.aborted) this.tickSoon();
     });
   }
 
@@ -87,6 +89,7 @@ class Board {
   }
 
   async sync() {
+    if (this.listening.signal.aborted) return;
     const wish = this.wish();
     if (!wish) {
       this.asked = null;
@@ -94,24 +97,32 @@ class Board {
     } else if (!this.waiting && wish !== this.asked) {
       this.waiting = true;
       this.asked = wish;
-      const frame = await fetch("live/frame", { method: "POST", body: wish })
-        .then((response) => response.json())
-        .catch(() => null); // the run that follows the release draws it anyway
+      const frame = await this.ask(wish);
       this.waiting = false;
-      if (frame && this.wish()) this.show(frame);
       this.sync(); // the server works on the next frame while this one is drawn
+      if (frame && this.wish()) this.show(frame);
     }
+  }
+
+  connect() {
+    if (this.socket?.readyState <= WebSocket.OPEN) return;
+    this.socket = new WebSocket(new URL("live/frames", location.href.replace(/^http/, "ws")));
+  }
+
+  // Gives null if the socket fails. The run that follows the release draws the result anyway.
+  ask(wish) {
+    this.connect();
+    return new Promise((resolve) => {
+      const send = () => this.socket.send(wish);
+      Object.assign(this.socket, { onopen: send, onclose: () => resolve(null), onmessage: ({ data }) => resolve(JSON.parse(data)) });
+      if (this.socket.readyState === WebSocket.OPEN) send();
+    });
   }
 
   show(frame) {
     this.frame = frame;
-    this.pending = true;
-    this.tickSoon();
-  }
-
-  draw() {
-    const { panels, summary, ok, clock } = this.frame;
-    this.pending = false;
+    clearTimeout(this.catchingUp);
+    const { panels, summary, ok, clock } = frame;
     this.summary.textContent = summary;
     this.summary.classList.toggle("ac-warning", !ok);
     this.node.classList.toggle("ac-refused", !panels);
@@ -119,12 +130,19 @@ class Board {
     this.clock.textContent = clock;
     if (!panels) return;
     this.arrange(panels);
-    const hurried = this.frame !== this.run.frame;
-    const pairs = panels.map((panel) => [this.panels.get(panel.title), panel]);
-    const waiting = pairs.filter(([view, panel]) => hurried && view.mustWait(panel));
-    const changed = pairs.filter((pair) => !waiting.includes(pair)).map(([view, panel]) => view.draw(panel));
-    if (waiting.length && (!changed.includes(true) || waiting[0] === pairs[0])) waiting.forEach(([view, panel]) => view.draw(panel));
-    else this.pending = waiting.length > 0; // if no newer frame comes, they catch up at the next tick
+    // The main chart comes first. Slow 3-D scenes, and charts that are out of sight, wait for a pause.
+    const view = (panel) => this.panels.get(panel.title);
+    const draw = (panel) => view(panel).draw(panel);
+    const [main, ...others] = panels;
+    const moved = draw(main);
+    const drawOthers = () => {
+      others.filter((panel) => !view(panel).canWait).forEach(draw);
+      this.catchingUp = setTimeout(() => others.forEach(draw), moved ? PAUSE_MS : 0);
+    };
+    const firstResponse = frame !== this.run.frame && !(performance.now() - this.shownAt < PAUSE_MS);
+    this.shownAt = frame === this.run.frame ? 0 : performance.now();
+    if (firstResponse) this.catchingUp = setTimeout(drawOthers, 40);
+    else drawOthers();
   }
 
   // The caption goes under the first row, where it shows without scrolling.
@@ -147,6 +165,8 @@ class Board {
 
   remove() {
     this.listening.abort();
+    this.socket?.close();
+    clearTimeout(this.catchingUp);
     this.panels.forEach((view) => view.remove());
   }
 }

@@ -1,6 +1,6 @@
 // One panel of the board: a Plotly chart that stays mounted, or a table.
 
-const SLOW_REDRAW_MS = 600;
+const SLOW_MS = 20;
 const CONFIG = { displayModeBar: false, doubleClick: "reset", scrollZoom: false };
 
 // Streamlit loads its own Plotly for st.plotly_chart, so keep a reference to ours.
@@ -23,7 +23,10 @@ function themed(template, { text, grid, paper, family, size }) {
   return { layout: { ...template, xaxis: axis, yaxis: axis, scene, font, paper_bgcolor: paper, plot_bgcolor: paper } };
 }
 
-const unpack = ({ bdata }) => new Float32Array(Uint8Array.from(atob(bdata), (c) => c.charCodeAt(0)).buffer);
+function unpack({ bdata }) {
+  const text = atob(bdata);
+  return new Float32Array(new Uint8Array(text.length).map((_, i) => text.charCodeAt(i)).buffer);
+}
 
 class Panel {
   constructor(title, board) {
@@ -32,15 +35,18 @@ class Panel {
     this.save = element("button", { textContent: "SVG", title: "Download as a vector figure", onclick: () => this.download() });
     this.node = element("figure", {}, element("figcaption", {}, element("span", { textContent: title }), this.save), this.body);
     this.title = title;
-    this.drawnAt = -Infinity;
     this.points = [];
-    this.resize = new ResizeObserver(() => this.width && this.body.clientWidth !== this.width && this.draw(this.panel));
+    this.sight = new IntersectionObserver((changes) => (this.inSight = changes.at(-1).isIntersecting));
+    this.sight.observe(this.body);
+    this.resize = new ResizeObserver(() => {
+      this.width = this.body.clientWidth || this.width;
+      if (this.panel) this.draw(this.panel);
+    });
     this.resize.observe(this.body);
   }
 
-  // 3-D scenes are slow without a graphics card: during a drag they give way to the flat charts.
-  mustWait(panel) {
-    return panel.figure?.layout.scene && performance.now() - this.drawnAt < SLOW_REDRAW_MS;
+  get canWait() {
+    return this.structure && (this.slow || !this.inSight);
   }
 
   // Returns whether anything changed.
@@ -59,11 +65,11 @@ class Panel {
 
   drawFigure({ figure, height }) {
     const { Plotly, theme, template } = this.board;
-    const width = (this.width = this.body.clientWidth || 600);
+    const width = (this.width ??= this.body.clientWidth || 600); // measuring forces a layout, so only once
     const aspect = figure.layout.meta?.aspect;
     if (aspect) height = Math.min(height, width / aspect + 26);
     const movable = (trace) => trace.type === "scatter";
-    const still = figure.data.map((trace) => (movable(trace) ? { ...trace, x: !trace.x.bdata, y: 0 } : trace));
+    const still = figure.data.map((trace) => (movable(trace) ? { ...trace, x: 0, y: 0 } : trace));
     const structure = JSON.stringify([figure.layout, still, theme, width, height]);
     const points = figure.data.map((trace) => (movable(trace) ? trace.x.bdata + trace.y.bdata : ""));
     const moved = points.flatMap((now, i) => (now === this.points[i] ? [] : [i]));
@@ -85,13 +91,14 @@ class Panel {
     if (named > width - 70 && layout.showlegend !== false && !layout.scene) {
       layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(named / (width - 130)) }; // the legend wraps
     }
+    const began = performance.now();
     Plotly.react(this.body, data, { ...layout, width, height, uirevision: 1, template: themed(template, theme) }, CONFIG);
+    this.slow = layout.scene && performance.now() - began > SLOW_MS;
     const pick = layout.meta?.pick;
     if (pick && !this.structure) {
       this.body.on("plotly_click", ({ points: [at] }) => this.board.send("pick", { [pick[0]]: at.x, [pick[1]]: at.y }));
     }
     this.structure = structure;
-    this.drawnAt = performance.now();
     return true;
   }
 
@@ -109,6 +116,7 @@ class Panel {
 
   remove() {
     this.resize.disconnect();
+    this.sight.disconnect();
     this.board.Plotly.purge(this.body);
     this.node.remove();
   }

@@ -1,23 +1,27 @@
 """The routes and background work that the app adds to Streamlit's server."""
 
 import asyncio
+import json
 import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
+import cv2
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+from threadpoolctl import threadpool_limits
 
 from adaptcore import checks, export, overview, progress
 from adaptcore.errors import InputError
 from adaptcore.ui import frames, visits
 
 FRAME_SECONDS = 2.0
-LONGEST_REQUEST = 10_000  # bytes
+LONGEST_WISH = 10_000  # characters
 
 
 def _paint(paint: visits.Painter, values: dict[str, float], moment: float) -> str:
@@ -34,28 +38,31 @@ def _paint(paint: visits.Painter, values: dict[str, float], moment: float) -> st
         return frames.to_json(frames.refusal(error))
 
 
-async def _frame(request: Request) -> Response:
-    """A frame for a drag or for playback. It skips the script run, which is most of Streamlit's delay."""
-    try:
-        checks.integer("content-length", int(request.headers["content-length"]), 1, LONGEST_REQUEST)
-        asked = await request.json()
-        visit, values, moment = visits.find(asked["token"]), dict(asked["values"]), checks.number("moment", asked["moment"], 0, 1)
-    except (ValueError, KeyError, TypeError):
-        return Response(status_code=400)
-    if visit is None or visit.paint is None:
-        return Response(status_code=404)
-    body = await run_in_threadpool(_paint, visit.paint, values, moment)
-    # "identity" keeps the gzip middleware off: compressing a frame takes longer than sending it.
-    return Response(body, media_type="application/json", headers={"Content-Encoding": "identity"})
+async def _frames(socket: WebSocket) -> None:
+    """Answer each wish with a frame, without a script run.
+
+    A socket, because Streamlit's HTTP responses wait 40 ms for a delayed acknowledgement.
+    """
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        async for text in socket.iter_text():
+            try:
+                wish = json.loads(text[:LONGEST_WISH])
+                visit, values, moment = visits.find(wish["token"]), dict(wish["values"]), checks.number("moment", wish["moment"], 0, 1)
+            except (ValueError, KeyError, TypeError, RecursionError):
+                visit = None
+            if visit is None or visit.paint is None:
+                return await socket.close(code=1008)
+            await socket.send_text(await run_in_threadpool(_paint, visit.paint, values, moment))
 
 
 async def _plotly(request: Request) -> Response:
     return FileResponse(export.plotly_script(), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
 
 
-def routes() -> list[Route]:
+def routes() -> list[BaseRoute]:
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return [Route(f"{base}/live/frame", _frame, methods=["POST"]), Route(f"{base}/live/plotly.js", _plotly)]
+    return [WebSocketRoute(f"{base}/live/frames", _frames), Route(f"{base}/live/plotly.js", _plotly)]
 
 
 @asynccontextmanager
@@ -65,6 +72,9 @@ async def lifespan(app: object) -> AsyncIterator[None]:
             await asyncio.sleep(5)
             visits.release_departed()
 
+    # These libraries' own threads spin while they wait, which starves visitors of the cores.
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
     threading.Thread(target=overview.board, daemon=True).start()  # loads or compiles the kernels while the browser opens
     task = asyncio.create_task(tidy())
     yield

@@ -1,0 +1,91 @@
+"""How the main chart follows a drag and a key, and how soon the first chart shows."""
+
+import re
+import statistics
+import tempfile
+import time
+
+from playwright.sync_api import Browser
+
+from benchmarks.serving import CHART, chromium, serve
+from benchmarks.timing import duration, row
+
+SLIDERS = [
+    ("minor-components", "p"),
+    ("minor-components", "η"),
+    ("stability", "p"),
+    ("image-mca", "p"),
+    ("separate", "Mix 1"),
+    ("ica-convergence", "Start"),
+    ("sparse-filter", "λ"),
+    ("sparse-filter", "α"),
+    ("sparse-filter", "Sparsity"),
+]
+DRAG_SECONDS = 3
+# Notes the time of each animation frame in which the first chart holds new data.
+WATCH = """() => {
+  let last; window.redraws = [];
+  addEventListener("keydown", (event) => (window.pressed = event.timeStamp), true);
+  (function look() {
+    const chart = document.querySelector(".js-plotly-plot");
+    if (chart?.calcdata) {
+      const points = chart.calcdata.map((trace) => trace.reduce((sum, p) => sum + ([p.x, p.y].filter(Number.isFinite).reduce((a, b) => a + b, 0)), 0));
+      const now = String([points, chart.layout.images?.map((image) => image.source.length)]);
+      if (now !== last) redraws.push(performance.now());
+      last = now;
+    }
+    requestAnimationFrame(look);
+  })();
+}"""
+
+
+def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
+    """Redraws a second while the slider sweeps to and fro, and the median delay after an arrow key."""
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(url)
+    page.wait_for_selector(".js-plotly-plot .main-svg")
+    page.wait_for_timeout(1500)
+    page.evaluate(WATCH)
+    slider, delays = page.get_by_role("slider", name=re.compile(f"^{label}")).first, []
+    slider.focus()
+    for _ in range(9):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_function("redraws.at(-1) > pressed", polling=100)
+        delays.append(page.evaluate("redraws.find((time) => time > pressed) - pressed"))
+        page.wait_for_timeout(700)
+
+    x, y = slider.evaluate("input => { const box = input.parentElement.getBoundingClientRect(); return [box.x, box.y] }")
+    track = page.get_by_test_id("stSlider").filter(has=slider).first.bounding_box()
+    assert track
+    page.mouse.move(x, y)
+    page.mouse.down()
+    began, start = page.evaluate("performance.now()"), time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
+        page.mouse.move(track["x"] + track["width"] * (0.95 - 0.9 * abs(2 * elapsed / DRAG_SECONDS - 1)), y)
+    rate = page.evaluate("began => redraws.filter((time) => time > began).length", began) / DRAG_SECONDS
+    page.close()
+    return f"{rate:.0f}/s", f"{statistics.median(delays):.0f} ms"
+
+
+def first_chart(browser: Browser, path: str, cache: str) -> str:
+    page, start = browser.new_page(), time.perf_counter()
+    with serve(environment={"NUMBA_CACHE_DIR": cache}) as (url, _):
+        page.goto(url + path)
+        page.wait_for_selector(CHART)
+        elapsed = time.perf_counter() - start
+        page.close()
+    return duration(elapsed)
+
+
+def main() -> None:
+    with chromium() as browser:
+        row("slider", "redraws in a drag", "key to redraw")
+        with serve(("streamlit", "run", "benchmarks/ordinary_app.py", "--server.headless=true", "--server.port")) as (url, _):
+            row("ordinary Streamlit", *follow(browser, url, "p"))
+        with serve() as (url, _):
+            for path, label in SLIDERS:
+                row(f"/{path}, {label}", *follow(browser, f"{url}/{path}", label))
+        row("first chart", "first ever start", "later starts")
+        for path in ("/", "/minor-components", "/separate"):
+            with tempfile.TemporaryDirectory() as cache:
+                row(path, first_chart(browser, path, cache), first_chart(browser, path, cache))

@@ -1,0 +1,27 @@
+"""Timing several contestants in turn."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+
+def race(*contestants: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Each one's median seconds. They take turns, so that a slow spell of the machine falls on all."""
+    times = np.empty((rounds, len(contestants)))
+    for turn in range(rounds):
+        for i, contestant in enumerate(contestants):
+            time.sleep(0.15)  # until the last one's BLAS threads stop spinning
+            start = time.perf_counter()
+            contestant()
+            times[turn, i] = time.perf_counter() - start
+    return np.median(times, axis=0).tolist()
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.3g} {unit}"
