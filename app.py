@@ -17,7 +17,9 @@ PAGES = {
 
 def main() -> None:
     chrome.dress()
-    pages = {path: st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path) for path, title in PAGES.items()}
+    pages = {
+        path: st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path) for path, title in PAGES.items()
+    }
     page = st.navigation([st.Page("pages/home.py", title="adaptcore", default=True), *pages.values()], position="top")
     if (wanted := st.session_state.pop("go to", page.url_path)) != page.url_path:
         st.switch_page(pages[wanted])

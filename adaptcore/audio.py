@@ -72,7 +72,9 @@ def _decode(file: File) -> tuple[np.ndarray, int]:
             _check_length(file.name, sound.frames * max(1, sound.channels / 2))
             return sound.read(sound.frames, "float32" if sound.subtype != "DOUBLE" else "float64"), sound.samplerate
     except soundfile.LibsndfileError as error:
-        raise InputError(f"{file.name} is not a sound file (WAV, FLAC, Ogg, MP3, AIFF…): {error.error_string}") from None
+        raise InputError(
+            f"{file.name} is not a sound file (WAV, FLAC, Ogg, MP3, AIFF…): {error.error_string}"
+        ) from None
 
 
 def encode(samples: Floats, rate: int) -> bytes:

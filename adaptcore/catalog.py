@@ -39,16 +39,34 @@ EXPERIMENTS = {
     experiment.settings.page: experiment
     for experiment in (
         Experiment(mca.Settings, mca.run, mca_figures.board, mca_lessons.CURVES),
-        Experiment(stability_experiment.Settings, stability_experiment.run, stability_figures.board, mca_lessons.STABILITY),
-        Experiment(image_experiment.Settings, image_experiment.run, image_figures.board, mca_lessons.IMAGE, image_experiment.files),
-        Experiment(photo_experiment.Settings, photo_experiment.run, photo_figures.board, ica_lessons.SEPARATE, photo_experiment.files),
+        Experiment(
+            stability_experiment.Settings, stability_experiment.run, stability_figures.board, mca_lessons.STABILITY
+        ),
+        Experiment(
+            image_experiment.Settings,
+            image_experiment.run,
+            image_figures.board,
+            mca_lessons.IMAGE,
+            image_experiment.files,
+        ),
+        Experiment(
+            photo_experiment.Settings,
+            photo_experiment.run,
+            photo_figures.board,
+            ica_lessons.SEPARATE,
+            photo_experiment.files,
+        ),
         Experiment(ica.Settings, ica.run, ica_figures.board, ica_lessons.CONVERGENCE),
         Experiment(sparse.Settings, sparse.run, sparse_figures.board, sparse_lessons.FILTER),
     )
 }
 KINDS = {page: experiment.settings for page, experiment in EXPERIMENTS.items()}
 _RECORDINGS = replace(
-    EXPERIMENTS[sparse.Settings.page], run=echo_experiment.run, board=echo_figures.board, files=echo_experiment.files, read=lambda file: file
+    EXPERIMENTS[sparse.Settings.page],
+    run=echo_experiment.run,
+    board=echo_figures.board,
+    files=echo_experiment.files,
+    read=lambda file: file,
 )
 
 

@@ -64,7 +64,14 @@ def tint(colour: str, opacity: float) -> str:
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, name: str, mode: str, **style: Any) -> Trace:
-    return {"type": "scatter", "mode": mode, "x": packed(x), "y": packed(y), "name": name, "showlegend": bool(name)} | style
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "x": packed(x),
+        "y": packed(y),
+        "name": name,
+        "showlegend": bool(name),
+    } | style
 
 
 def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2.5, **style: Any) -> Trace:
@@ -72,11 +79,20 @@ def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2.5,
     return _scatter(x, y, name, "lines", line={"color": colour, "width": width}, meta="curve") | style
 
 
-def guide(x: ArrayLike, y: ArrayLike, name: str = "", colour: str = GREY, dash: str = "dot", width: float = 1.5) -> Trace:
+def guide(
+    x: ArrayLike, y: ArrayLike, name: str = "", colour: str = GREY, dash: str = "dot", width: float = 1.5
+) -> Trace:
     return _scatter(x, y, name, "lines", line={"color": colour, "width": width, "dash": dash}, hoverinfo="skip")
 
 
-def dots(x: ArrayLike, y: ArrayLike, name: str, colour: str, size: float = 8, symbol: str = "circle", **style: Any) -> Trace:
+def diameter(w: np.ndarray, colour: str = GREY, dash: str = "dot", width: float = 1.5) -> Trace:
+    """The line from −w to w."""
+    return guide([-w[0], w[0]], [-w[1], w[1]], "", colour, dash, width)
+
+
+def dots(
+    x: ArrayLike, y: ArrayLike, name: str, colour: str, size: float = 8, symbol: str = "circle", **style: Any
+) -> Trace:
     return _scatter(x, y, name, "markers", marker={"color": colour, "size": size, "symbol": symbol}) | style
 
 
@@ -89,18 +105,33 @@ def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: s
     keep = np.unique(np.linspace(0, len(x) - 1, 60).round().astype(int))
     keep = keep[np.isfinite(low[keep] + high[keep])]
     outline = np.r_[x[keep], x[keep][::-1]], np.r_[low[keep], high[keep][::-1]]
-    return _scatter(*outline, "", "lines", fill="toself", fillcolor=tint(colour, 0.13), line={"width": 0}, hoverinfo="skip", legendgroup=group)
+    return _scatter(
+        *outline,
+        "",
+        "lines",
+        fill="toself",
+        fillcolor=tint(colour, 0.13),
+        line={"width": 0},
+        hoverinfo="skip",
+        legendgroup=group,
+    )
 
 
 def axis(title: str, low: float, high: float, log: bool = False, **style: Any) -> dict[str, Any]:
     """Always with a range, so that it holds still during a drag."""
     limits = [float(np.log10(low)), float(np.log10(high))] if log else [float(low), float(high)]
-    kind = {"type": "log", "dtick": max(1, round((limits[1] - limits[0]) / 5)), "exponentformat": "power"} if log else {"type": "linear"}
+    kind = (
+        {"type": "log", "dtick": max(1, round((limits[1] - limits[0]) / 5)), "exponentformat": "power"}
+        if log
+        else {"type": "linear"}
+    )
     return {"title": {"text": title}, "range": limits} | kind | style
 
 
 def plot(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> dict[str, Any]:
-    drawn = [trace for trace in traces if trace["type"] != "scatter" or trace["x"]["bdata"]]  # an empty one costs as much
+    drawn = [
+        trace for trace in traces if trace["type"] != "scatter" or trace["x"]["bdata"]
+    ]  # an empty one costs as much
     return {"data": drawn, "layout": {"xaxis": x, "yaxis": y} | layout}
 
 
@@ -109,17 +140,42 @@ def square_plot(traces: list[Trace], x: str, y: str, reach: float) -> dict[str, 
     return plot(traces, axis(x, -reach, reach), axis(y, -reach, reach, scaleanchor="x"))
 
 
-def scene(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], z: dict[str, Any], eye: tuple[float, float, float], **style: Any) -> dict[str, Any]:
-    view = {"xaxis": x, "yaxis": y, "zaxis": z, "aspectmode": "cube", "camera": {"eye": dict(zip("xyz", eye, strict=True))}}
+def scene(
+    traces: list[Trace],
+    x: dict[str, Any],
+    y: dict[str, Any],
+    z: dict[str, Any],
+    eye: tuple[float, float, float],
+    **style: Any,
+) -> dict[str, Any]:
+    view = {
+        "xaxis": x,
+        "yaxis": y,
+        "zaxis": z,
+        "aspectmode": "cube",
+        "camera": {"eye": dict(zip("xyz", eye, strict=True))},
+    }
     return {"data": traces, "layout": {"scene": view | style, "margin": {"l": 0, "r": 0, "t": 28, "b": 0}}}
 
 
 def line_3d(points: ArrayLike, name: str, colour: str, width: float = 6, **style: Any) -> Trace:
     coordinates = {key: packed(values) for key, values in zip("xyz", np.asarray(points).T, strict=True)}
-    return {"type": "scatter3d", "mode": "lines", "name": name, "showlegend": bool(name), "line": {"color": colour, "width": width}} | coordinates | style
+    return (
+        {
+            "type": "scatter3d",
+            "mode": "lines",
+            "name": name,
+            "showlegend": bool(name),
+            "line": {"color": colour, "width": width},
+        }
+        | coordinates
+        | style
+    )
 
 
-def gallery(pictures: Sequence[np.ndarray], captions: Sequence[str], longest: int = 512, crisp: bool = False) -> dict[str, Any]:
+def gallery(
+    pictures: Sequence[np.ndarray], captions: Sequence[str], longest: int = 512, crisp: bool = False
+) -> dict[str, Any]:
     """Pictures of one shape in a row, to zoom into. `crisp` keeps hard pixel edges."""
     height, width = pictures[0].shape[:2]
     pitch, suffix = width + 0.03 * max(width, height), ".png" if crisp else ".jpg"
@@ -127,8 +183,21 @@ def gallery(pictures: Sequence[np.ndarray], captions: Sequence[str], longest: in
     for i, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
         data = base64.b64encode(images.encode(images.shrink_to(images.to_float(picture), longest), suffix)).decode()
         source = f"data:image/{'png' if crisp else 'jpeg'};base64,{data}"
-        placed.append({"source": source, "xref": "x", "yref": "y", "x": i * pitch, "y": height, "sizex": width, "sizey": height, "sizing": "stretch"})
-        labels.append({"text": html.escape(caption), "x": i * pitch + width / 2, "y": 0, "yanchor": "top", "showarrow": False})
+        placed.append(
+            {
+                "source": source,
+                "xref": "x",
+                "yref": "y",
+                "x": i * pitch,
+                "y": height,
+                "sizex": width,
+                "sizey": height,
+                "sizing": "stretch",
+            }
+        )
+        labels.append(
+            {"text": html.escape(caption), "x": i * pitch + width / 2, "y": 0, "yanchor": "top", "showarrow": False}
+        )
     right = (len(pictures) - 1) * pitch + width
     return plot(
         [dots([0, right], [0, height], "", "rgba(0,0,0,0)", hoverinfo="skip")],
@@ -150,8 +219,19 @@ def with_pinned(board: Board, pinned: Board) -> Board:
             panels += [panel, Panel(f"Pinned: {panel.title}", old, width=panel.width, height=panel.height)]
         elif figure and old:
             curves = [trace for trace in old["data"] if trace.get("meta") == "curve"]
-            faded = [c | {"line": c["line"] | {"dash": "dash", "width": 2}, "opacity": 0.7, "name": f"pinned {c['name']}", "showlegend": False} for c in curves]
-            panels.append(Panel(panel.title, figure | {"data": figure["data"] + faded}, width=panel.width, height=panel.height))
+            faded = [
+                c
+                | {
+                    "line": c["line"] | {"dash": "dash", "width": 2},
+                    "opacity": 0.7,
+                    "name": f"pinned {c['name']}",
+                    "showlegend": False,
+                }
+                for c in curves
+            ]
+            panels.append(
+                Panel(panel.title, figure | {"data": figure["data"] + faded}, width=panel.width, height=panel.height)
+            )
         else:
             panels.append(panel)
     return Board(panels, board.clock)
@@ -162,5 +242,5 @@ def cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return "–" if np.isnan(value) else f"{value:.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
+        return "–" if np.isnan(value) else f"{value:.0f}" if 1000 <= abs(float(value)) < 1e7 else f"{value:.3g}"
     return str(value)

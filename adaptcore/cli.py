@@ -43,14 +43,20 @@ def _run(args: argparse.Namespace) -> Outcome:
     else:
         settings = links.from_json(read_file(source).data, catalog.KINDS)
     if settings.needs_uploads != bool(args.upload):
-        raise InputError("These settings were made with uploads, which are not part of them: give each with --upload." if settings.needs_uploads else "These settings use no upload.")
+        raise InputError(
+            "These settings were made with uploads, which are not part of them: give each with --upload."
+            if settings.needs_uploads
+            else "These settings use no upload."
+        )
     result = catalog.run(settings, [catalog.experiment_for(settings).read(read_file(path)) for path in args.upload])
     return export.everything(result), result.summary, result.ok
 
 
 def _reproduce(args: argparse.Namespace) -> Outcome:
     files = papers.reproduce()
-    lines = [f"{key:7}{finding.claim.where:28}{finding.verdict}" for key in papers.PAPERS for finding in papers.check(key)]
+    lines = [
+        f"{key:7}{finding.claim.where:28}{finding.verdict}" for key in papers.PAPERS for finding in papers.check(key)
+    ]
     return files, "\n".join(lines), True
 
 
@@ -66,7 +72,9 @@ def _parser() -> argparse.ArgumentParser:
     separate.add_argument("pictures", nargs="+", type=Path, metavar="PICTURE")
     separate.add_argument("--no-align", action="store_true", help="take the pictures as aligned already")
     separate.add_argument("--method", choices=separation.METHODS, default="edges", help="pixels is the paper's method")
-    separate.add_argument("--mirror", type=int, action="append", default=[], metavar="N", help="flip the Nth picture left to right")
+    separate.add_argument(
+        "--mirror", type=int, action="append", default=[], metavar="N", help="flip the Nth picture left to right"
+    )
     separate.add_argument("--linear", action="store_true", help="undo the sRGB gamma first")
     separate.set_defaults(command=_separate)
 
@@ -78,7 +86,9 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="run a share link or a settings.json")
     run.add_argument("settings", metavar="LINK_OR_SETTINGS_JSON")
-    run.add_argument("--upload", type=Path, action="append", default=[], metavar="FILE", help="a file that was uploaded, in order")
+    run.add_argument(
+        "--upload", type=Path, action="append", default=[], metavar="FILE", help="a file that was uploaded, in order"
+    )
     run.set_defaults(command=_run)
 
     reproduce = commands.add_parser("reproduce", help="check every claim of the three papers")

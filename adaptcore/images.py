@@ -140,7 +140,9 @@ def _pillow_pixels(image: Image.Image) -> np.ndarray:
         try:
             own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if "sRGB" not in ImageCms.getProfileDescription(own):
-                return np.asarray(ImageCms.profileToProfile(source, own, ImageCms.createProfile("sRGB"), outputMode=mode))
+                return np.asarray(
+                    ImageCms.profileToProfile(source, own, ImageCms.createProfile("sRGB"), outputMode=mode)
+                )
         except (OSError, ImageCms.PyCMSError):
             pass  # viewers ignore a broken profile too
     return np.asarray(image if image.mode == mode else image.convert(mode))
@@ -198,7 +200,9 @@ def to_grey(pixels: Pixels) -> Pixels:
 def resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     if pixels.shape[:2] == (height, width):
         return pixels
-    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_LINEAR)
+    return cv2.resize(
+        pixels, (width, height), interpolation=cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_LINEAR
+    )
 
 
 def shrink_to(pixels: np.ndarray, longest: int) -> np.ndarray:

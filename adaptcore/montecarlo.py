@@ -19,7 +19,7 @@ LARGEST_KEPT = 25_000
 
 
 class Source(Protocol):
-    """A hashable description of random data. Each trial has its own stream, whoever runs it and however many there are."""
+    """A hashable description of random data. Each trial has its own stream, whoever runs it."""
 
     @property
     def trials(self) -> int: ...

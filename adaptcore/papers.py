@@ -53,13 +53,22 @@ def reproduce() -> dict[str, bytes]:
             findings = check(key)
         for settings in dict.fromkeys(settings for claim in paper.claims for settings in claim.experiments):
             folders[settings] = folder = f"{len(folders) + 1:02}-{settings.page}"
-            files |= {f"{folder}/{name}": data for name, data in export.everything(_result(settings), "../plotly.min.js").items()}
+            files |= {
+                f"{folder}/{name}": data
+                for name, data in export.everything(_result(settings), "../plotly.min.js").items()
+            }
         verdicts = table(findings)
         files[f"claims-{key}.csv"] = export.to_csv(verdicts)
         verdicts["link"] = [
-            " ".join(f'<a href="{folders[settings]}/figures.html">{folders[settings][:2]}</a>' for settings in finding.claim.experiments)
+            " ".join(
+                f'<a href="{folders[settings]}/figures.html">{folders[settings][:2]}</a>'
+                for settings in finding.claim.experiments
+            )
             for finding in findings
         ]
         remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in paper.remarks)
-        sections.append(f"<h2>{html.escape(paper.title)}</h2><p>{html.escape(paper.citation)}</p>{export.html_table(verdicts, ['link'])}<ul>{remarks}</ul>")
+        sections.append(
+            f"<h2>{html.escape(paper.title)}</h2><p>{html.escape(paper.citation)}</p> "
+            f"{export.html_table(verdicts, ['link'])}<ul>{remarks}</ul>"
+        )
     return files | {"index.html": export.html_page("The papers, checked", "".join(sections))}

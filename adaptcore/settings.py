@@ -38,7 +38,9 @@ class Spec:
             return value
         if self.kind in ("numbers", "several"):
             if not isinstance(value, list | tuple) or not self.length[0] <= len(value) <= self.length[1]:
-                raise InputError(f"{name} must be a list of {self.length[0]} to {self.length[1]} entries, not {value!r}.")
+                raise InputError(
+                    f"{name} must be a list of {self.length[0]} to {self.length[1]} entries, not {value!r}."
+                )
             if self.kind == "several":
                 return tuple(checks.one_of(name, item, self.options) for item in value)
             return tuple(checks.number(name, item, self.low, self.high) for item in value)
@@ -57,7 +59,9 @@ class Spec:
             elif self.kind != "choice":
                 value = int(text) if self.whole else float(text)
         except ValueError:
-            wanted = "numbers with commas between them" if self.length[1] else "a whole number" if self.whole else "a number"
+            wanted = (
+                "numbers with commas between them" if self.length[1] else "a whole number" if self.whole else "a number"
+            )
             raise InputError(f"{name} must be {wanted}, not {text[:40]!r}.") from None
         return self.check(name, value)
 
@@ -95,7 +99,9 @@ def numbers(default: tuple[float, ...], low: float, high: float, length: tuple[i
     return _declare(default, Spec("numbers", label, help, low, high, length=length))
 
 
-def several(default: tuple[str, ...], options: Mapping[str, str], length: tuple[int, int], label: str, help: str) -> Any:
+def several(
+    default: tuple[str, ...], options: Mapping[str, str], length: tuple[int, int], label: str, help: str
+) -> Any:
     return _declare(default, Spec("several", label, help, options=options, length=length))
 
 
@@ -123,7 +129,9 @@ class BaseSettings:
             object.__setattr__(self, name, spec.check(name, getattr(self, name)))
         for name, spec in specs.items():
             if spec.at_most and getattr(self, name) > getattr(self, spec.at_most):
-                raise InputError(f"{name} must be at most {spec.at_most} ({getattr(self, spec.at_most)}), not {getattr(self, name)}.")
+                raise InputError(
+                    f"{name} must be at most {spec.at_most} ({getattr(self, spec.at_most)}), not {getattr(self, name)}."
+                )
         self.validate()
 
     def validate(self) -> None:

@@ -24,6 +24,8 @@ WIDTH = 8
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 inlined = njit(inline="always", error_model="numpy", fastmath={"reassoc", "contract"})
 
+_intrinsic: Callable[..., Any] = intrinsic  # callers do not pass the first argument
+
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 _INDEX = ir.IntType(32)
@@ -80,12 +82,12 @@ def _lanewise(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, a, b: (_lanes(a, b), generate))
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     return _lanes(array, types.intp), lambda c, builder, s, args: builder.load(_address(c, builder, s, args), align=8)
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=8)
@@ -93,7 +95,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, types.intp, value), generate
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = args[0]
@@ -118,7 +120,9 @@ def _emit_exp(builder: Any, x: Any) -> Any:
     remainder = _llvm(builder, "fmuladd", k, constant(-math.log(2)), x)
     terms, power = [constant(1 / math.factorial(degree)) for degree in range(12)], remainder
     while len(terms) > 1:  # Estrin's scheme: short chains keep the processor busy
-        pairs = [_llvm(builder, "fmuladd", odd, power, even) for even, odd in zip(terms[::2], terms[1::2], strict=False)]
+        pairs = [
+            _llvm(builder, "fmuladd", odd, power, even) for even, odd in zip(terms[::2], terms[1::2], strict=False)
+        ]
         terms, power = pairs + terms[2 * len(pairs) :], builder.fmul(power, power)
     value = terms[0]
     exponent = builder.shl(builder.bitcast(shifted, _BITS), _BITS([52] * WIDTH))

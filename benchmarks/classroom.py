@@ -30,13 +30,20 @@ class Visitor:
 
     @staticmethod
     def connect(url: str) -> connect:
-        return connect(url.replace("http", "ws") + "/_stcore/stream", subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None)
+        return connect(
+            url.replace("http", "ws") + "/_stcore/stream",
+            subprotocols=[Subprotocol("streamlit")],
+            max_size=None,
+            proxy=None,
+        )
 
     async def rerun(self) -> float:
         """Seconds until the run has finished. One without a board, or with an exception, is an error."""
         start, drawn = time.perf_counter(), False
         await self.socket.send(self.request.SerializeToString())
-        while (message := ForwardMsg.FromString(await self.socket.recv(decode=False))).WhichOneof("type") != "script_finished":
+        while (message := ForwardMsg.FromString(await self.socket.recv(decode=False))).WhichOneof(
+            "type"
+        ) != "script_finished":
             element = message.delta.new_element
             kind = element.WhichOneof("type")
             drawn |= kind == "bidi_component"
@@ -51,7 +58,9 @@ class Visitor:
     def move_a_slider(self, chance: random.Random) -> None:
         slider, states = chance.choice(list(self.sliders.values())), self.request.rerun_script.widget_states.widgets
         state = next((state for state in states if state.id == slider.id), None) or states.add(id=slider.id)
-        state.double_array_value.data[:] = [round(slider.min + slider.step * chance.randint(0, round((slider.max - slider.min) / slider.step)), 6)]
+        state.double_array_value.data[:] = [
+            round(slider.min + slider.step * chance.randint(0, round((slider.max - slider.min) / slider.step)), 6)
+        ]
 
 
 async def attend(url: str, number: int, seconds: float) -> tuple[list[float], int]:
@@ -82,7 +91,14 @@ async def lesson(url: str, server: psutil.Process, seconds: float, with_hog: boo
     waits, errors = zip(*everyone.result(), strict=True)
     answers = np.concatenate(waits)
     title = f"{seconds:.0f} s" + (", beside the heaviest request" if with_hog else "")
-    row(title, answers.size, sum(errors), *map(duration, np.quantile(answers, [0.5, 0.95])), f"{(answers < 1).mean():.1%}", " ".join(memory))
+    row(
+        title,
+        answers.size,
+        sum(errors),
+        *map(duration, np.quantile(answers, [0.5, 0.95])),
+        f"{(answers < 1).mean():.1%}",
+        " ".join(memory),
+    )
 
 
 def main() -> None:

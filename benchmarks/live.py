@@ -29,7 +29,7 @@ WATCH = """() => {
   (function look() {
     const chart = document.querySelector(".js-plotly-plot");
     if (chart?.calcdata) {
-      const points = chart.calcdata.map((trace) => trace.reduce((sum, p) => sum + ([p.x, p.y].filter(Number.isFinite).reduce((a, b) => a + b, 0)), 0));
+      const points = chart.calcdata.flat().reduce((sum, p) => sum + (+p.x || 0) + (+p.y || 0), 0);
       const now = String([points, chart.layout.images?.map((image) => image.source.length)]);
       if (now !== last) redraws.push(performance.now());
       last = now;
@@ -54,7 +54,9 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
         delays.append(page.evaluate("redraws.find((time) => time > pressed) - pressed"))
         page.wait_for_timeout(700)
 
-    x, y = slider.evaluate("input => { const box = input.parentElement.getBoundingClientRect(); return [box.x, box.y] }")
+    x, y = slider.evaluate(
+        "input => { const box = input.parentElement.getBoundingClientRect(); return [box.x, box.y] }"
+    )
     track = page.get_by_test_id("stSlider").filter(has=slider).first.bounding_box()
     assert track
     page.mouse.move(x, y)
@@ -80,7 +82,10 @@ def first_chart(browser: Browser, path: str, cache: str) -> str:
 def main() -> None:
     with chromium() as browser:
         row("slider", "redraws in a drag", "key to redraw")
-        with serve(("streamlit", "run", "benchmarks/ordinary_app.py", "--server.headless=true", "--server.port")) as (url, _):
+        with serve(("streamlit", "run", "benchmarks/ordinary_app.py", "--server.headless=true", "--server.port")) as (
+            url,
+            _,
+        ):
             row("ordinary Streamlit", *follow(browser, url, "p"))
         with serve() as (url, _):
             for path, label in SLIDERS:

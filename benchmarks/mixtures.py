@@ -33,8 +33,10 @@ def make_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator
     mixed = np.tensordot(mixing_matrix(rng, count), sources, 1)
     if case in ("two, up to 8 px apart", "hand-held"):
         hand = case == "hand-held"
-        turn, zoom, exposure = (rng.choice([-2, 2]), rng.choice([0.98, 1.02]), rng.uniform(0.7, 1.3)) if hand else (0, 1, 1)
-        motion = cv2.getRotationMatrix2D((SIZE / 2 + MARGIN, SIZE / 2 + MARGIN), float(turn), zoom)
+        turn, zoom, exposure = (
+            (rng.choice([-2, 2]), rng.choice([0.98, 1.02]), rng.uniform(0.7, 1.3)) if hand else (0, 1, 1)
+        )
+        motion: np.ndarray = cv2.getRotationMatrix2D((SIZE / 2 + MARGIN, SIZE / 2 + MARGIN), float(turn), zoom)
         motion[:, 2] += rng.uniform(-8, 8, 2)
         mixed[1] = exposure * cv2.warpAffine(mixed[1], motion, mixed[1].shape, flags=cv2.INTER_LANCZOS4)
     frame = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]

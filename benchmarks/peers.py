@@ -25,17 +25,18 @@ def report(work: str, ours: float, peers: dict[str, float], remark: str = "") ->
     row(work, duration(ours), f"{name}: {duration(peers[name])}", f"{peers[name] / ours:.1f}×", remark)
 
 
-def room_rls(x: np.ndarray, d: np.ndarray, taps: int, dtype: type) -> None:
+def room_rls(x: np.ndarray, d: np.ndarray, taps: int, dtype: type) -> np.ndarray:
     rls = pyroomacoustics.adaptive.RLS(taps, lmbd=0.995, dtype=dtype)
     for sample, desired in zip(x.tolist(), d.tolist(), strict=True):
         rls.update(sample, desired)
+    return rls.w
 
 
 def one_stream(taps: int) -> None:
-    size = 200_000 // taps
+    size = 600_000 // taps
     x = rng.standard_normal(size)
     d = np.roll(x, 3) + rng.choice([-1, 1], size)
-    history = np.lib.stride_tricks.sliding_window_view(np.r_[np.zeros(taps - 1), x], taps)[: size // 10, ::-1].copy()
+    history = np.lib.stride_tricks.sliding_window_view(np.r_[np.zeros(taps - 1), x], taps)[: size // 20, ::-1].copy()
     GRKRSL(taps).advance(x, d)
     ours, single, double, pada = race(
         lambda: GRKRSL(taps).run(x, d),
@@ -43,7 +44,11 @@ def one_stream(taps: int) -> None:
         lambda: room_rls(x, d, taps, np.float64),
         lambda: padasip.filters.FilterRLS(taps, mu=0.995).run(d[: len(history)], history),
     )
-    report(f"GRKRSL-SPC, {taps} taps, a sample", ours / size, {"pyroomacoustics": min(single, double) / size, "padasip": pada / len(history)})
+    report(
+        f"GRKRSL-SPC, {taps} taps, a sample",
+        ours / size,
+        {"pyroomacoustics": min(single, double) / size, "padasip": pada / len(history)},
+    )
 
 
 def many_trials() -> None:
@@ -55,13 +60,19 @@ def many_trials() -> None:
         lambda: [room_rls(signals.x, signals.d, 30, np.float64) for _ in range(100)],
         rounds=3,
     )
-    report("100 trials × 3,000 samples × 30 taps", one, {"pyroomacoustics": peer}, f"all four filters: {duration(four)}")
+    report(
+        "100 trials × 3,000 samples × 30 taps", one, {"pyroomacoustics": peer}, f"all four filters: {duration(four)}"
+    )
 
 
 def batched_numpy_mca(settings: mca.Settings) -> np.ndarray:
     X = rng.standard_normal((settings.steps, settings.trials, settings.n, 1)) * np.sqrt(settings.eigenvalues)[:, None]
     W = np.linalg.qr(rng.standard_normal((settings.trials, settings.n, settings.r)))[0]
-    R, D, rates = np.zeros((settings.trials, settings.n, settings.n)), np.diag(settings.d), settings.eta * settings.d**-settings.p
+    R, D, rates = (
+        np.zeros((settings.trials, settings.n, settings.n)),
+        np.diag(settings.d),
+        settings.eta * settings.d**-settings.p,
+    )
     for k, x in enumerate(X, 1):
         R += (x * x.mT - R) / k
         RW = R @ W
@@ -73,27 +84,48 @@ def minor_components(n: int, r: int) -> None:
     settings = mca.Settings(n=n, r=r, eta=0.015 if n == 6 else 0.003)
     mca.run(settings)
     ours, peer = race(lambda: mca.run(settings.but(seed=next(seeds))), lambda: batched_numpy_mca(settings), rounds=9)
-    report(f"MCA, 20 trials × 3,000 steps, n = {n}, r = {r}", ours, {"batched NumPy": peer}, "ours includes the measures")
+    report(
+        f"MCA, 20 trials × 3,000 steps, n = {n}, r = {r}", ours, {"batched NumPy": peer}, "ours includes the measures"
+    )
 
 
 def independent_components(n: int, size: int) -> None:
     mixing = rng.standard_normal((n, n))
-    X = np.column_stack([rng.laplace(size=size) if i % 2 else rng.uniform(-2.45, 2.45, size) for i in range(n)]) @ mixing.T
+    X = (
+        np.column_stack([rng.laplace(size=size) if i % 2 else rng.uniform(-2.45, 2.45, size) for i in range(n)])
+        @ mixing.T
+    )
     ours, theirs = FastICA(), SklearnICA(whiten_solver="eigh", random_state=0)
     ours.fit(X[:5000])
     rounds = 9 if size < 10**6 else 3 if size < 10**7 else 1
-    times = race(lambda: ours.fit_transform(X), lambda: theirs.fit_transform(X), lambda: picard(X.T, tol=1e-4, random_state=0), rounds=rounds)
+    times = race(
+        lambda: ours.fit_transform(X),
+        lambda: theirs.fit_transform(X),
+        lambda: picard(X.T, tol=1e-4, random_state=0),
+        rounds=rounds,
+    )
     indices = [performance_index(fit.components_ @ mixing) for fit in (ours, theirs)]
-    report(f"FastICA, {n} sources, {size:,} samples", times[0], {"scikit-learn": times[1], "picard": times[2]}, "PI {:.4f} and {:.4f}".format(*indices))
+    report(
+        f"FastICA, {n} sources, {size:,} samples",
+        times[0],
+        {"scikit-learn": times[1], "picard": times[2]},
+        "PI {:.4f} and {:.4f}".format(*indices),
+    )
 
 
 def twelve_megapixels(colour: bool) -> None:
-    first, second = (images.cover(images.to_float(samples.sample(name).pixels), 4000, 3000) for name in ("astronaut", "coffee"))
+    first, second = (
+        images.cover(images.to_float(samples.sample(name).pixels), 4000, 3000) for name in ("astronaut", "coffee")
+    )
     if not colour:
         first, second = images.to_grey(first), images.to_grey(second)
     pair = [0.7 * first + 0.3 * second, 0.35 * first + 0.65 * second]
     X = np.column_stack([picture.ravel() for picture in pair])
-    ours, peer = race(lambda: separate_images(pair, align=False), lambda: SklearnICA(whiten_solver="eigh", random_state=0).fit_transform(X), rounds=3)
+    ours, peer = race(
+        lambda: separate_images(pair, align=False),
+        lambda: SklearnICA(whiten_solver="eigh", random_state=0).fit_transform(X),
+        rounds=3,
+    )
     report(f"separate_images, 12 megapixels, {'colour' if colour else 'grey'}", ours, {"scikit-learn": peer})
 
 

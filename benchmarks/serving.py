@@ -19,13 +19,20 @@ CHART = ".ac-board .js-plotly-plot .main-svg"
 
 @contextmanager
 def serve(
-    command: Sequence[str] = ("adaptcore", "--no-browser", "--port"), folder: Path = ROOT, environment: Mapping[str, str] | None = None
+    command: Sequence[str] = ("adaptcore", "--no-browser", "--port"),
+    folder: Path = ROOT,
+    environment: Mapping[str, str] | None = None,
 ) -> Iterator[tuple[str, int]]:
     """Run `python -m COMMAND PORT` on a free loopback port. Yields its address and process id."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    server = subprocess.Popen([sys.executable, "-m", *command, str(port)], cwd=folder, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        [sys.executable, "-m", *command, str(port)],
+        cwd=folder,
+        env={**os.environ, **(environment or {})},
+        stdout=subprocess.DEVNULL,
+    )
     try:
         for _ in range(3000):
             with socket.socket() as probe:

@@ -11,7 +11,10 @@ def race(*contestants: Callable[[], object], rounds: int = 5) -> list[float]:
     times = np.empty((rounds, len(contestants)))
     for turn in range(rounds):
         for i, contestant in enumerate(contestants):
-            time.sleep(0.15)  # until the last one's BLAS threads stop spinning
+            # Until the last one's BLAS threads stop spinning. Not a sleep, from which a core is slow to wake.
+            settled = time.perf_counter() + 0.15
+            while time.perf_counter() < settled:
+                pass
             start = time.perf_counter()
             contestant()
             times[turn, i] = time.perf_counter() - start

@@ -37,7 +37,9 @@ class Try(NamedTuple):
 
 def attempt(scenario: Scenario, alpha: float, name: str, logs: np.ndarray) -> Try:
     ranges = RANGES[name]
-    values = {key: round(float(np.clip(math.exp(x), *ranges[key])), DIGITS[key]) for key, x in zip(ranges, logs, strict=True)}
+    values = {
+        key: round(float(np.clip(math.exp(x), *ranges[key])), DIGITS[key]) for key, x in zip(ranges, logs, strict=True)
+    }
     rule = GRKRSL(scenario.taps, alpha=alpha, **{"lam": 0.0} | values).rule
     return Try(values, rule, learning_curve(scenario, rule))
 
@@ -69,7 +71,11 @@ def tune(scenario: Scenario, alpha: float) -> dict[str, dict[str, float]]:
             one = attempt(scenario, alpha, name, centre + step * rng.standard_normal(centre.size))
             leader = challenge(leader, one, scenario, deadline) or leader
         best[name] = leader
-    print(f"  by sample {deadline:.0f}:", ", ".join(f"{name} {one.curve.steady_db:.1f} dB" for name, one in best.items()), flush=True)
+    print(
+        f"  by sample {deadline:.0f}:",
+        ", ".join(f"{name} {one.curve.steady_db:.1f} dB" for name, one in best.items()),
+        flush=True,
+    )
     return {name: one.values for name, one in best.items()}
 
 
@@ -79,7 +85,9 @@ def main() -> None:
         print(f"{noise}, {sparsity}/{taps}, α = {alpha:g}")
         best = tune(Scenario(noise=noise, sparsity=sparsity, taps=taps, samples=2000, trials=TRIALS, seed=SEED), alpha)
         baselines = {name: list(best[name].values()) for name in ("rgmcc", "rgmccvc")}
-        presets.append({"noise": noise, "sparsity": sparsity, "taps": taps, "alpha": alpha} | best["grkrsl"] | baselines)
+        presets.append(
+            {"noise": noise, "sparsity": sparsity, "taps": taps, "alpha": alpha} | best["grkrsl"] | baselines
+        )
     rows = ",\n".join(f"  {json.dumps(preset)}" for preset in presets)
     (Path(__file__).parent.parent / "adaptcore" / "sparse" / "presets.json").write_text(f"[\n{rows}\n]\n")
 

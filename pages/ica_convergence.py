@@ -2,7 +2,11 @@ import streamlit as st
 
 from adaptcore.ui.workbench import Workbench
 
-page = Workbench("ica-convergence", "Why the start matters", "Drag the **start angle** into a valley, and count each method's steps to a peak.")
+page = Workbench(
+    "ica-convergence",
+    "Why the start matters",
+    "Drag the **start angle** into a valley, and count each method's steps to a peak.",
+)
 
 with page.side:
     page.controls.show("angle", "lam", "descent", "contrast")
@@ -24,6 +28,8 @@ page.show(
         "β, J": "E[y g(y)], and the curvature E[g′(y)] − β.",
         "λ": "the free parameter of the third-order step.",
         "Pass": "one sweep over all the pixels. A third-order iteration needs two, and a descent step one.",
-        "Reconstructed": "from the paper's text: the third-order step, the descent step and PI. Our copy lacks those equations.",
+        "Reconstructed": (
+            "from the paper's text: the third-order step, the descent step and PI. Our copy lacks those equations."
+        ),
     },
 )

@@ -5,7 +5,11 @@ from adaptcore.mca.notation import RULE, SYMBOLS
 from adaptcore.ui import sharing, uploads
 from adaptcore.ui.workbench import Workbench
 
-page = Workbench("image-mca", "Minor components of a picture", "Raise **η** or the **steps**: once the components are right, removing them hardly shows.")
+page = Workbench(
+    "image-mca",
+    "Minor components of a picture",
+    "Raise **η** or the **steps**: once the components are right, removing them hardly shows.",
+)
 controls = page.controls
 
 
@@ -34,4 +38,7 @@ with page.below:
         for name, make in catalog.files(result).items():
             sharing.download(name, make)
     if controls["image"] == "lenna":
-        st.caption("Lenna is here because the paper uses it. It has no free licence, and its subject has asked that it be retired.")
+        st.caption(
+            "Lenna is here because the paper uses it. "
+            "It has no free licence, and its subject has asked that it be retired."
+        )

@@ -3,7 +3,11 @@ import streamlit as st
 from adaptcore.mca.notation import RULE, SYMBOLS
 from adaptcore.ui.workbench import Workbench
 
-page = Workbench("minor-components", "Minor components", "Drag **p** to change the pace. Then raise **η** until trials start to diverge.")
+page = Workbench(
+    "minor-components",
+    "Minor components",
+    "Drag **p** to change the pace. Then raise **η** until trials start to diverge.",
+)
 
 with page.side:
     page.controls.show("p", "eta", "known")

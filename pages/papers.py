@@ -6,7 +6,12 @@ from adaptcore import export, links, papers
 from adaptcore.study import Verdict
 from adaptcore.ui import chrome, sharing
 
-COLOURS = {Verdict.REPRODUCED: "green", Verdict.TREND: "blue", Verdict.NOT_REPRODUCED: "orange", Verdict.MISSING: "gray"}
+COLOURS = {
+    Verdict.REPRODUCED: "green",
+    Verdict.TREND: "blue",
+    Verdict.NOT_REPRODUCED: "orange",
+    Verdict.MISSING: "gray",
+}
 
 st.title("The papers, checked")
 st.markdown(
@@ -14,7 +19,9 @@ st.markdown(
     "parameter values, so *not reproduced* means only that our reconstruction, with our settings, gives something else."
 )
 
-for (key, paper), tab in zip(papers.PAPERS.items(), st.tabs([paper.title for paper in papers.PAPERS.values()]), strict=True):
+for (key, paper), tab in zip(
+    papers.PAPERS.items(), st.tabs([paper.title for paper in papers.PAPERS.values()]), strict=True
+):
     with chrome.working(key):
         findings = papers.check(key)
     with tab:
@@ -25,7 +32,12 @@ for (key, paper), tab in zip(papers.PAPERS.items(), st.tabs([paper.title for pap
             says.markdown(f"**{claim.where}.** {claim.says}")
             found.markdown(f"**We compute:** {finding.found}")
             outcome.markdown(f":{COLOURS[finding.verdict]}-badge[{finding.verdict}]")
-            outcome.page_link(f"pages/{settings.page.replace('-', '_')}.py", label="Open the experiment", icon=":material/arrow_forward:", query_params=links.to_query(settings))
+            outcome.page_link(
+                f"pages/{settings.page.replace('-', '_')}.py",
+                label="Open the experiment",
+                icon=":material/arrow_forward:",
+                query_params=links.to_query(settings),
+            )
         st.subheader("Misprints, and what we reconstructed")
         st.markdown("\n".join(f"- {remark}" for remark in paper.remarks))
         sharing.download(f"claims-{key}.csv", partial(export.to_csv, papers.table(findings)))

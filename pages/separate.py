@@ -5,7 +5,11 @@ from adaptcore.ica.separation import MOST_IMAGES
 from adaptcore.ui import separating, uploads
 from adaptcore.ui.workbench import Workbench
 
-page = Workbench("separate", "Separate pictures", "Drag the mixing matrix, or upload two shots of the same scenes, such as a view and its reflection.")
+page = Workbench(
+    "separate",
+    "Separate pictures",
+    "Drag the mixing matrix, or upload two shots of the same scenes, such as a view and its reflection.",
+)
 controls = page.controls
 
 
@@ -39,8 +43,14 @@ result = page.show(
     r"x = A\,s \qquad \hat s = W x \qquad C = W A",
     {
         "s, x": "the source pictures, and their mixtures.",
-        "A, W": "the mixing matrix, and the unmixing matrix that is learnt. Learning W on edges is ours; the paper uses pixels.",
-        "SIR": "signal-to-interference ratio: how far the other sources' ghost lies below an output's own. At 40 dB it is invisible.",
+        "A, W": (
+            "the mixing matrix, and the unmixing matrix that is learnt. "
+            "Learning W on edges is ours; the paper uses pixels."
+        ),
+        "SIR": (
+            "signal-to-interference ratio: how far the other sources' ghost lies below an output's own. "
+            "At 40 dB it is invisible."
+        ),
         "PI": "performance index: how far C is from a permutation. 0 is perfect.",
         "Restarts": "two more runs, from other starts and on different halves of the picture.",
     },

@@ -6,7 +6,11 @@ from adaptcore.sparse.experiment import PRESETS
 from adaptcore.ui import sharing, uploads
 from adaptcore.ui.workbench import Workbench
 
-page = Workbench("sparse-filter", "Robust sparse filter", "Drag **λ** and **α** to change which errors count. RLS counts them all, outliers too.")
+page = Workbench(
+    "sparse-filter",
+    "Robust sparse filter",
+    "Drag **λ** and **α** to change which errors count. RLS counts them all, outliers too.",
+)
 controls, sounds = page.controls, []
 
 
@@ -27,12 +31,21 @@ with page.side:
         controls.show("own", "echo_taps")
     else:
         controls.show("lam", "alpha", "sparsity")
-        st.selectbox("The paper's cases, tuned fairly", PRESETS, None, key="preset", on_change=open_preset, placeholder="Choose a case")
+        st.selectbox(
+            "The paper's cases, tuned fairly",
+            PRESETS,
+            None,
+            key="preset",
+            on_change=open_preset,
+            placeholder="Choose a case",
+        )
         page.lessons()
         with st.expander("Noise and input"):
             controls.show("noise", "outlier_rate", "outlier_size", "offset", "colour", "change")
         with st.expander("More settings"):
-            controls.show("trials", "seed", "beta", "rho", "sigma", "forgetting", "taps", "samples", "p0", "rgmcc", "rgmccvc")
+            controls.show(
+                "trials", "seed", "beta", "rho", "sigma", "forgetting", "taps", "samples", "p0", "rgmcc", "rgmccvc"
+            )
 
 result = page.show(
     r"""\begin{aligned}
@@ -57,7 +70,9 @@ result = page.show(
 if isinstance(result, echo_experiment.Result):
     found = result.found
     with page.below:
-        for column, (label, samples) in zip(st.columns(2), {"Recording": found.recorded, "Residual": found.residual}.items(), strict=True):
+        for column, (label, samples) in zip(
+            st.columns(2), {"Recording": found.recorded, "Residual": found.residual}.items(), strict=True
+        ):
             column.caption(f"{label} (up to the first minute)")
             column.audio(audio.excerpt(samples, found.rate or echo_experiment.RATE, found.recorded))
         with st.container(horizontal=True):
@@ -66,4 +81,7 @@ if isinstance(result, echo_experiment.Result):
             for file in () if controls["own"] else echo_experiment.example():
                 sharing.download(file.name, file.data)
         if not controls["own"]:
-            st.caption("A generated example: babble through five echoes, with noise and loud clicks. The clicks are no echo, so they stay.")
+            st.caption(
+                "A generated example: babble through five echoes, with noise and loud clicks. "
+                "The clicks are no echo, so they stay."
+            )

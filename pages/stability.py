@@ -8,7 +8,13 @@ page = Workbench("stability", "Stability", "Drag **η** across the blue line, or
 
 with page.side:
     page.controls.show("p", "eta", "start")
-    st.button("Jump to the fastest stable point", icon=":material/bolt:", on_click=page.change, args=(fastest,), width="stretch")
+    st.button(
+        "Jump to the fastest stable point",
+        icon=":material/bolt:",
+        on_click=page.change,
+        args=(fastest,),
+        width="stretch",
+    )
     page.lessons()
     with st.expander("The δw surface"):
         page.controls.show("lam", "weight", "limit")
@@ -20,7 +26,9 @@ page.show(
     SYMBOLS
     | {
         "δw": "η·λ·d^(1−p), the relative size of a step. The paper's rule keeps it below a limit for each pair (λ, d).",
-        "Exact boundary": "ours, not the paper's: the largest η at which the solution attracts nearby W, for a known R.",
+        "Exact boundary": (
+            "ours, not the paper's: the largest η at which the solution attracts nearby W, for a known R."
+        ),
         "Shading": f"the share of {MAP_TRIALS} trials that blow up within {MAP_STEPS} steps.",
     },
 )

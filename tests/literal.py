@@ -4,7 +4,11 @@ import numpy as np
 
 CONTRASTS = {
     "logcosh": (lambda y: np.log(np.cosh(y)), np.tanh, lambda y: 1 - np.tanh(y) ** 2),
-    "gauss": (lambda y: -np.exp(-(y**2) / 2), lambda y: y * np.exp(-(y**2) / 2), lambda y: (1 - y**2) * np.exp(-(y**2) / 2)),
+    "gauss": (
+        lambda y: -np.exp(-(y**2) / 2),
+        lambda y: y * np.exp(-(y**2) / 2),
+        lambda y: (1 - y**2) * np.exp(-(y**2) / 2),
+    ),
     "kurtosis": (lambda y: y**4 / 4, lambda y: y**3, lambda y: 3 * y**2),
 }
 

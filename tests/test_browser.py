@@ -11,13 +11,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
+from pictures import mix, photographs, saved, sir
 from playwright.sync_api import expect
 
 from adaptcore import catalog, export, images, links, load_image
 from adaptcore.mca import experiment as mca
 from adaptcore.sparse import echo_experiment
 from benchmarks.serving import CHART, CHROMIUM, ROOT, chromium, serve
-from pictures import mix, photographs, saved, sir
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
 expect.set_options(timeout=60_000)
@@ -48,7 +48,9 @@ def visit(browser, address):
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith((base, "data:", "blob:")) or faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith((base, "data:", "blob:")) or faults.append(request.url)
+        )
         pages.append(page)
         page.goto(base + path)
         page.wait_for_selector(ready)
@@ -288,7 +290,9 @@ def test_every_page_fits_a_projector_and_runs_its_lessons_and_views(visit, name)
         expect(summary(page)).to_have_text(catalog.run(experiment.settings(**lesson.changes)).summary)
     button(page, "Reset").click()
     expect(page.get_by_role("note")).to_have_count(0)
-    for view, label in reversed(experiment.settings.spec("view").options.items()) if "view" in experiment.settings.specs() else ():
+    for view, label in (
+        reversed(experiment.settings.spec("view").options.items()) if "view" in experiment.settings.specs() else ()
+    ):
         page.get_by_role("radio", name=label, exact=True).click()
         titles = [panel.title for panel in catalog.board(catalog.run(experiment.settings(view=view))).panels]
         expect(page.locator(".ac-board figcaption span")).to_have_text(titles)
@@ -304,12 +308,34 @@ def test_the_home_page_plays_and_a_claim_opens_its_experiment(visit):
 
 def test_a_wheel_serves_a_deep_link_from_any_folder_without_lenna(visit, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".venv", ".git", "__pycache__", ".*_cache", "build", "*.egg-info"))
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, source], check=True)
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".venv", ".git", "__pycache__", ".*_cache", "build", "*.egg-info")
+    )
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "--no-index",
+            "--no-build-isolation",
+            "--target",
+            site,
+            source,
+        ],
+        check=True,
+    )
     (site / "adaptcore" / "site" / "assets" / "samples" / "lenna.png").unlink(missing_ok=True)
     with serve(folder=tmp_path, environment={"PYTHONPATH": str(site)}) as (url, _):
         page = visit("/image-mca", url)
         expect(page).to_have_url(re.compile("image=camera"))
         expect(page.get_by_role("link", name="The papers")).to_be_visible()
-        assert page.evaluate("getComputedStyle(document.querySelector('.ac-board')).getPropertyValue('--st-primary-color')") == "#1474b0"
+        assert (
+            page.evaluate(
+                "getComputedStyle(document.querySelector('.ac-board')).getPropertyValue('--st-primary-color')"
+            )
+            == "#1474b0"
+        )
         page.goto("about:blank")

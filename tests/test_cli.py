@@ -4,12 +4,12 @@ import io
 import numpy as np
 import pytest
 import soundfile
+from pictures import mix, photographs, saved, sir
 
 from adaptcore import catalog, export, links, load_image, papers
 from adaptcore.cli import main
 from adaptcore.sparse import echo_experiment
 from adaptcore.study import Verdict
-from pictures import mix, photographs, saved, sir
 
 SOURCES = photographs("astronaut", "cat", colour=True)
 EVERY_VIEW = [
@@ -41,7 +41,11 @@ def test_the_link_the_file_and_the_python_shown_give_the_same_numbers(settings, 
     assert shown["tables"]
     for name, table in shown["tables"].items():
         if name != "timing":
-            assert export.to_csv(table) == (tmp_path / "link" / f"{name}.csv").read_bytes() == (tmp_path / "file" / f"{name}.csv").read_bytes()
+            assert (
+                export.to_csv(table)
+                == (tmp_path / "link" / f"{name}.csv").read_bytes()
+                == (tmp_path / "file" / f"{name}.csv").read_bytes()
+            )
     assert b'<script src="' not in (tmp_path / "link" / "figures.html").read_bytes()[:2000]
 
 
@@ -81,8 +85,24 @@ def test_uploads_replay_and_their_names_stay_text(mixed, tmp_path, capsys):
 def test_identify(tmp_path):
     for file in echo_experiment.example():
         (tmp_path / file.name).write_bytes(file.data)
-    assert main(["identify", str(tmp_path / "played.wav"), str(tmp_path / "recorded.wav"), "--taps", "80", "-o", str(tmp_path / "out")]) == 0
-    found = {int(row["delay_samples"]) - echo_experiment.EXAMPLE_DELAY: float(row["weight"]) for row in rows(tmp_path / "out" / "impulse-response.csv")}
+    assert (
+        main(
+            [
+                "identify",
+                str(tmp_path / "played.wav"),
+                str(tmp_path / "recorded.wav"),
+                "--taps",
+                "80",
+                "-o",
+                str(tmp_path / "out"),
+            ]
+        )
+        == 0
+    )
+    found = {
+        int(row["delay_samples"]) - echo_experiment.EXAMPLE_DELAY: float(row["weight"])
+        for row in rows(tmp_path / "out" / "impulse-response.csv")
+    }
     assert found == pytest.approx(dict.fromkeys(found, 0) | echo_experiment.EXAMPLE_TAPS, abs=0.005)
     assert soundfile.info(tmp_path / "out" / "residual.wav").duration == 4
 
@@ -108,4 +128,7 @@ def test_reproduce_judges_every_claim_and_links_to_its_experiment(tmp_path):
 def test_a_verdict_follows_the_numbers():
     claim = next(claim for claim in papers.PAPERS["mca"].claims if claim.where == "Fig. 3")
     assert claim.judge(*map(catalog.run, claim.experiments))[1] == Verdict.REPRODUCED
-    assert claim.judge(*(catalog.run(settings.but(steps=50)) for settings in claim.experiments))[1] == Verdict.NOT_REPRODUCED
+    assert (
+        claim.judge(*(catalog.run(settings.but(steps=50)) for settings in claim.experiments))[1]
+        == Verdict.NOT_REPRODUCED
+    )

@@ -18,7 +18,9 @@ def mixture(rng, n=3, count=5000):
 
 
 @pytest.mark.parametrize("contrast", CONTRASTS)
-@pytest.mark.parametrize(("method", "lam"), [("newton", 1), ("third-order", 1), ("third-order", -1), ("third-order-descent", 0.7)])
+@pytest.mark.parametrize(
+    ("method", "lam"), [("newton", 1), ("third-order", 1), ("third-order", -1), ("third-order-descent", 0.7)]
+)
 def test_every_step_matches_the_literal_iteration(rng, method, lam, contrast):
     X, starts = mixture(rng, count=3001)[0], rng.standard_normal((3, 3))
     ica = FastICA(method=method, contrast=contrast, lam=lam, polish=False, max_iter=5, w_init=starts)
@@ -33,7 +35,12 @@ def test_every_step_matches_the_literal_iteration(rng, method, lam, contrast):
         earlier = np.vstack([earlier, expected[-1]])
 
 
-@given(st.integers(0, 10**6), st.integers(2, 6), st.sampled_from(METHODS), st.sampled_from([("logcosh", "logcosh"), ("gauss", "exp")]))
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 6),
+    st.sampled_from(METHODS),
+    st.sampled_from([("logcosh", "logcosh"), ("gauss", "exp")]),
+)
 def test_agrees_with_scikit_learn(seed, n, method, contrasts):
     X, mixing = mixture(np.random.default_rng(seed), n)
     ours = FastICA(method=method, contrast=contrasts[0]).fit(X)
@@ -44,7 +51,10 @@ def test_agrees_with_scikit_learn(seed, n, method, contrasts):
 
 def test_large_data_split_over_threads_agree_too(rng):
     X = mixture(rng, 2, 600_001)[0]
-    assert scores.performance_index(FastICA().fit(X).components_ @ Reference(tol=1e-12, random_state=0).fit(X).mixing_) < 1e-5
+    assert (
+        scores.performance_index(FastICA().fit(X).components_ @ Reference(tol=1e-12, random_state=0).fit(X).mixing_)
+        < 1e-5
+    )
 
 
 def test_twenty_seeds_give_one_sign_and_order(rng):
@@ -79,7 +89,11 @@ def test_two_gaussian_sources_cannot_be_told_apart(seed):
 
 
 def test_one_gaussian_source_is_fine(rng):
-    assert FastICA().fit(np.column_stack([rng.standard_normal(5000), rng.laplace(size=5000)]) @ [[1, 0.5], [0.3, 1]]).converged_
+    assert (
+        FastICA()
+        .fit(np.column_stack([rng.standard_normal(5000), rng.laplace(size=5000)]) @ [[1, 0.5], [0.3, 1]])
+        .converged_
+    )
 
 
 @pytest.mark.parametrize("polish", [True, False])

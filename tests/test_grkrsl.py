@@ -41,7 +41,10 @@ def test_matches_the_literal_recursion_in_any_blocks(rng, make, taps):
 def test_rls_is_weighted_least_squares(rng):
     (x, d), f = signals(rng), GRKRSL.rls(9, forgetting=0.99, p0=2.0)
     f.run(x, d)
-    X, weight = np.column_stack([np.r_[np.zeros(k), x[: x.size - k]] for k in range(9)]), 0.99 ** np.arange(x.size)[::-1]
+    X, weight = (
+        np.column_stack([np.r_[np.zeros(k), x[: x.size - k]] for k in range(9)]),
+        0.99 ** np.arange(x.size)[::-1],
+    )
     correlation = X.T * weight @ X + 0.99**x.size / 2 * np.eye(9)
     np.testing.assert_allclose(f.weights, np.linalg.solve(correlation, X.T * weight @ d), atol=1e-10)
     np.testing.assert_allclose(f.P, np.linalg.inv(correlation), atol=1e-10)
@@ -55,7 +58,9 @@ def test_tap_zero_is_the_newest_sample(rng):
 
 
 @pytest.mark.parametrize("alpha", [1.0, 2.0, 4.0])
-@pytest.mark.parametrize("lull", [np.zeros(10**6), np.sin(0.3 * np.arange(10**6)), np.full(10**5, 1e-9)], ids=["silence", "tone", "hum"])
+@pytest.mark.parametrize(
+    "lull", [np.zeros(10**6), np.sin(0.3 * np.arange(10**6)), np.full(10**5, 1e-9)], ids=["silence", "tone", "hum"]
+)
 def test_stays_finite_through_a_lull_and_adapts_again(rng, lull, alpha):
     f = GRKRSL(8, alpha=alpha, forgetting=0.99, rho=3)
     f.run(*signals(rng))
@@ -74,7 +79,9 @@ def test_a_stall_is_reported(rng):
 def test_continues_after_pickling(rng):
     (x, d), f = signals(rng), GRKRSL(5)
     f.run(x[:99], d[:99])
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(f)).run(x[99:], d[99:]).output, f.run(x[99:], d[99:]).output)
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(f)).run(x[99:], d[99:]).output, f.run(x[99:], d[99:]).output
+    )
 
 
 @given(st.integers(0, 10**6), st.floats(0, 8), st.floats(0.5, 8), st.floats(0.9, 1), st.floats(0, 500))
@@ -106,7 +113,9 @@ def test_msd_is_averaged_before_the_logarithm():
     squares = []
     for trial in range(3):
         drawn = montecarlo.drawn(settings, trial)
-        squares.append(((literal.grkrsl(drawn.x, drawn.d, 16, *settings.rules()["GRKRSL-SPC"])[0] - drawn.systems[1]) ** 2).sum())
+        squares.append(
+            ((literal.grkrsl(drawn.x, drawn.d, 16, *settings.rules()["GRKRSL-SPC"])[0] - drawn.systems[1]) ** 2).sum()
+        )
         assert np.count_nonzero(drawn.systems[1]) == 3
     assert experiment.run(settings).curves["GRKRSL-SPC"].msd[0, -1] == pytest.approx(10 * np.log10(np.mean(squares)))
 

@@ -4,11 +4,11 @@ import tracemalloc
 import numpy as np
 import pytest
 import soundfile
+from pictures import named
 from scipy.signal import resample_poly
 
 from adaptcore import GRKRSL, InputError, audio, identify_system
 from adaptcore.sparse.echo_experiment import RATE, babble, record
-from pictures import named
 
 PATH = np.zeros(64)
 PATH[[0, 11, 30, 47, 63]] = [0.05, 0.6, -0.35, 0.2, -0.04]
@@ -38,7 +38,9 @@ def test_beats_rls_by_twenty_decibels(pair):
     rls.run(*pair)
     assert misalignment(found) < min(-35, 10 * np.log10(((rls.weights - PATH) ** 2).sum() / (PATH @ PATH)) - 20)
     assert found.echo_reduction_db == pytest.approx(30, abs=2)
-    np.testing.assert_allclose(found.residual, pair[1] - np.convolve(pair[0], found.impulse_response)[: pair[1].size], atol=1e-12)
+    np.testing.assert_allclose(
+        found.residual, pair[1] - np.convolve(pair[0], found.impulse_response)[: pair[1].size], atol=1e-12
+    )
 
 
 @pytest.mark.parametrize(("x_gain", "d_gain"), [(1e-7, 1e-7), (1e6, 1e-3)])
@@ -50,7 +52,10 @@ def test_any_gain(pair, x_gain, d_gain):
 def test_integer_samples_give_the_same_as_floats(pair, rng, kind, half, middle):
     played = np.rint(pair[0] * half)
     levels = [played, np.clip(np.rint(record(played, PATH, rng)), -half, half - 1)]
-    as_floats, as_integers = identify_system(*(one / half for one in levels), 64), identify_system(*((one + middle).astype(kind) for one in levels), 64)
+    as_floats, as_integers = (
+        identify_system(*(one / half for one in levels), 64),
+        identify_system(*((one + middle).astype(kind) for one in levels), 64),
+    )
     np.testing.assert_array_equal(as_integers.impulse_response, as_floats.impulse_response)
     assert misalignment(as_integers) < -35
 
@@ -65,12 +70,16 @@ def test_a_delay_beyond_the_filter_is_found_first(pair, delay):
 
 
 def test_after_long_silence_and_with_an_offset(pair):
-    assert misalignment(identify_system(np.r_[np.zeros(10**6), pair[0]], np.r_[np.zeros(10**6), pair[1]] + 0.05, 64)) < -35
+    assert (
+        misalignment(identify_system(np.r_[np.zeros(10**6), pair[0]], np.r_[np.zeros(10**6), pair[1]] + 0.05, 64)) < -35
+    )
 
 
 def test_stereo_and_another_rate_are_handled_and_mentioned(pair):
     played = resample_poly(pair[0], 3, 1)
-    found = identify_system(wav(np.column_stack([played, played]), 48_000, "played.flac", format="FLAC", subtype="PCM_24"), wav(pair[1]), 64)
+    found = identify_system(
+        wav(np.column_stack([played, played]), 48_000, "played.flac", format="FLAC", subtype="PCM_24"), wav(pair[1]), 64
+    )
     assert "2 channels of played.flac were averaged" in found.notes[0]
     assert "resampled from 48000 Hz" in found.notes[1]
     assert found.echo_reduction_db > 28

@@ -4,14 +4,22 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+from pictures import named, photographs, saved
 from PIL import Image, ImageCms, JpegImagePlugin
 
 from adaptcore import InputError, images, load_image
 from adaptcore.files import read_file
-from pictures import named, photographs, saved
 
 PHOTO = images.to_levels(photographs("coffee", side=96, colour=True)[0][:64])
-UNDO = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_90", 7: "TRANSVERSE", 8: "ROTATE_270"}
+UNDO = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_90",
+    7: "TRANSVERSE",
+    8: "ROTATE_270",
+}
 
 
 def distance(loaded):
@@ -23,7 +31,12 @@ def distance(loaded):
 def test_exif_orientation_gives_an_upright_picture(kind, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    assert distance(load_image(saved(Image.fromarray(PHOTO).transpose(Image.Transpose[UNDO[orientation]]), kind, exif=exif))) < 0.03
+    assert (
+        distance(
+            load_image(saved(Image.fromarray(PHOTO).transpose(Image.Transpose[UNDO[orientation]]), kind, exif=exif))
+        )
+        < 0.03
+    )
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
@@ -49,10 +62,22 @@ def test_transparency_is_composited_on_white():
 
 
 @pytest.mark.parametrize(
-    ("mode", "kind", "options"), [("RGB", "HEIF", {}), ("CMYK", "JPEG", {}), ("P", "PNG", {}), ("RGB", "JPEG", {"progressive": True}), ("RGB", "BMP", {})]
+    ("mode", "kind", "options"),
+    [
+        ("RGB", "HEIF", {}),
+        ("CMYK", "JPEG", {}),
+        ("P", "PNG", {}),
+        ("RGB", "JPEG", {"progressive": True}),
+        ("RGB", "BMP", {}),
+    ],
 )
 def test_ordinary_formats_keep_their_colours(mode, kind, options):
-    assert distance(load_image(saved(Image.fromarray(PHOTO).convert(mode, palette=Image.Palette.ADAPTIVE), kind, **options))) < 0.03
+    assert (
+        distance(
+            load_image(saved(Image.fromarray(PHOTO).convert(mode, palette=Image.Palette.ADAPTIVE), kind, **options))
+        )
+        < 0.03
+    )
 
 
 def test_a_colour_profile_is_applied_and_a_broken_one_ignored():
@@ -67,12 +92,16 @@ def test_a_colour_profile_is_applied_and_a_broken_one_ignored():
 @pytest.mark.parametrize("kind", ["GIF", "MPO", "TIFF"])
 def test_the_first_frame_is_used_and_the_user_is_told(kind):
     with pytest.warns(UserWarning, match="several frames"):
-        assert distance(load_image(saved(PHOTO, kind, save_all=True, append_images=[Image.fromarray(255 - PHOTO)]))) < 0.03
+        assert (
+            distance(load_image(saved(PHOTO, kind, save_all=True, append_images=[Image.fromarray(255 - PHOTO)]))) < 0.03
+        )
 
 
 def test_a_preview_of_a_large_jpeg_decodes_only_a_fraction(monkeypatch):
     file, decoded, load = saved(np.zeros((6000, 8000), np.uint8), "JPEG"), [], JpegImagePlugin.JpegImageFile.load
-    monkeypatch.setattr(JpegImagePlugin.JpegImageFile, "load", lambda image: (decoded.append(image.size), load(image))[1])
+    monkeypatch.setattr(
+        JpegImagePlugin.JpegImageFile, "load", lambda image: (decoded.append(image.size), load(image))[1]
+    )
     picture = images.decode(read_file(file), longest=1000)
     assert (picture.pixels.shape, picture.scale, set(decoded)) == ((750, 1000), 8, {(1000, 750)})
 
@@ -81,7 +110,11 @@ def header_only(width, height):
     def chunk(kind, body):
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)) + chunk(b"IDAT", b"")
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+        + chunk(b"IDAT", b"")
+    )
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")

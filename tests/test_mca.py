@@ -15,10 +15,14 @@ SPECTRUM, D = np.array([1.0, 2, 3, 5, 7, 10]), [1.0, 2, 4]
 
 
 def data(rng, count=3000, spectrum=SPECTRUM):
-    return rng.standard_normal((count, len(spectrum))) * np.sqrt(spectrum) @ orthonormal(rng, len(spectrum), len(spectrum))
+    return (
+        rng.standard_normal((count, len(spectrum))) * np.sqrt(spectrum) @ orthonormal(rng, len(spectrum), len(spectrum))
+    )
 
 
-@pytest.mark.parametrize(("n", "r", "p", "forgetting"), [(6, 3, 0.6, 1), (6, 3, 1.5, 0.98), (2, 1, 1, 1), (8, 8, 1, 1), (19, 4, 0, 1)])
+@pytest.mark.parametrize(
+    ("n", "r", "p", "forgetting"), [(6, 3, 0.6, 1), (6, 3, 1.5, 0.98), (2, 1, 1, 1), (8, 8, 1, 1), (19, 4, 0, 1)]
+)
 def test_matches_the_literal_recursion_in_any_blocks(rng, n, r, p, forgetting):
     X, start, d = data(rng, 400, np.linspace(0.5, 3, n)), orthonormal(rng, n, r), np.linspace(1, 4, r)
     m = MollerMCA(r, p=p, eta=0.002, d=d, w_init=start, forgetting=forgetting)
@@ -118,7 +122,10 @@ def test_modes_equal_a_numerical_jacobian(seed):
     _, spectrum, d, p, W = random_problem(seed)
     nudges = 1e-6 * np.eye(W.size).reshape(-1, *W.shape)
     R = np.diag(spectrum)
-    jacobian = [(literal.moller_direction(W + h, R, d, p) - literal.moller_direction(W - h, R, d, p)).ravel() / 2e-6 for h in nudges]
+    jacobian = [
+        (literal.moller_direction(W + h, R, d, p) - literal.moller_direction(W - h, R, d, p)).ravel() / 2e-6
+        for h in nudges
+    ]
     numerical, ours = np.linalg.eigvals(jacobian), boundary.modes(spectrum, d, p)
     for part in (np.real, np.imag):
         np.testing.assert_allclose(np.sort(part(ours)), np.sort(part(numerical)), atol=1e-5)

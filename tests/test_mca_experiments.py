@@ -1,12 +1,12 @@
 import literal
 import numpy as np
 import pytest
+from pictures import saved
 
 from adaptcore import images, montecarlo, samples
 from adaptcore.files import read_file
 from adaptcore.images import Picture
 from adaptcore.mca import experiment, image_experiment, stability_experiment
-from pictures import saved
 
 
 def test_the_measures_follow_their_definitions():

@@ -11,7 +11,11 @@ from adaptcore.mca import stability_experiment as stability
 from adaptcore.sparse import experiment as sparse
 from adaptcore.sparse.scenario import Scenario
 
-RUNS = [(mca, mca.Settings(trials=7, steps=300, view="several")), (stability, stability.Settings(trials=7, steps=100)), (sparse, sparse.Settings(trials=7, samples=200, view="sparsity"))]
+RUNS = [
+    (mca, mca.Settings(trials=7, steps=300, view="several")),
+    (stability, stability.Settings(trials=7, steps=100)),
+    (sparse, sparse.Settings(trials=7, samples=200, view="sparsity")),
+]
 
 
 def assert_same_on(executor):

@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
+from pictures import MIXING, mix, named, photographs, saved, sir
 
 from adaptcore import InputError, images, load_image, separate_images
 from adaptcore.ica import edges, stack
-from pictures import MIXING, mix, named, photographs, saved, sir
 
 PAIR = photographs("astronaut", "coffee")
 
@@ -56,7 +56,9 @@ def test_a_hand_held_camera():
     assert sir(found.sources, PAIR) > 33
 
 
-@pytest.mark.parametrize("change", [lambda p: p[10:300, 16:], lambda p: images.resize(p, 640, 640), lambda p: images.resize(p, 240, 240)])
+@pytest.mark.parametrize(
+    "change", [lambda p: p[10:300, 16:], lambda p: images.resize(p, 640, 640), lambda p: images.resize(p, 240, 240)]
+)
 def test_different_sizes_come_out_in_the_first_frame(change):
     first, second = mix(PAIR)
     found = separate_images([first, change(second)])
@@ -71,12 +73,17 @@ def test_both_sides_of_a_thin_page():
 
 
 def test_mixing_in_linear_light():
-    mixed = [images.to_levels(stack.to_srgb(light.astype(np.float32))) for light in np.tensordot(MIXING, [stack.to_linear(p) for p in PAIR], 1)]
+    mixed = [
+        images.to_levels(stack.to_srgb(light.astype(np.float32)))
+        for light in np.tensordot(MIXING, [stack.to_linear(p) for p in PAIR], 1)
+    ]
     assert sir(separate_images(mixed, linear=True).sources, PAIR) > 33 > sir(separate_images(mixed).sources, PAIR)
 
 
 def test_deep_inputs_give_sixteen_bit_files():
-    found = separate_images([saved(images.to_levels(one.astype(np.float32), deep=True)) for one in np.tensordot(MIXING, PAIR, 1)])
+    found = separate_images(
+        [saved(images.to_levels(one.astype(np.float32), deep=True)) for one in np.tensordot(MIXING, PAIR, 1)]
+    )
     np.testing.assert_allclose(load_image(named(found.png(0), "out")), found.sources[0], atol=1e-5)
 
 
@@ -96,7 +103,9 @@ def test_unrelated_pictures_are_called_so():
 
 def test_a_mixture_that_varies_across_the_frame_is_doubtful():
     share = np.linspace(0.1, 0.9, 320)
-    assert not separate_images([0.5 * PAIR[0] + 0.5 * PAIR[1], share * PAIR[0] + (1 - share) * PAIR[1]]).verdict.startswith("Looks reliable")
+    assert not separate_images(
+        [0.5 * PAIR[0] + 0.5 * PAIR[1], share * PAIR[0] + (1 - share) * PAIR[1]]
+    ).verdict.startswith("Looks reliable")
 
 
 def test_the_iteration_limit_shows_in_the_verdict_and_the_file_name(monkeypatch):

@@ -30,7 +30,9 @@ def any_value(name, spec):
 def any_settings(data, kind):
     specs = kind.specs()
     changes = {name: value for name, value in QUICK.items() if name in specs}
-    for name, value in data.draw(st.fixed_dictionaries({name: any_value(name, spec) for name, spec in specs.items()})).items():
+    for name, value in data.draw(
+        st.fixed_dictionaries({name: any_value(name, spec) for name, spec in specs.items()})
+    ).items():
         try:
             changes = kind(**changes | {name: value}).values()
         except InputError:
@@ -46,7 +48,9 @@ def assert_finite_or_explained(settings):
         return
     assert not re.search(r"\bnan\b|\binf\b", result.summary)
     for moment in (0.0, 0.4, 1.0):
-        frames.to_json(frames.of(charts.with_pinned(catalog.board(result, moment), catalog.board(result)), result.summary))
+        frames.to_json(
+            frames.of(charts.with_pinned(catalog.board(result, moment), catalog.board(result)), result.summary)
+        )
     for table in result.tables().values():
         assert export.to_csv(table)
         columns = [np.asarray(column) for name, column in table.items() if not name.startswith("samples to")]
@@ -62,7 +66,15 @@ def test_any_settings_survive_a_link_and_a_file_and_give_a_finite_or_explained_r
     assert_finite_or_explained(settings)
 
 
-@pytest.mark.parametrize(("page", "name"), [(page, name) for page, kind in catalog.KINDS.items() for name, spec in kind.specs().items() if spec.kind == "slider"])
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [
+        (page, name)
+        for page, kind in catalog.KINDS.items()
+        for name, spec in kind.specs().items()
+        if spec.kind == "slider"
+    ],
+)
 def test_both_ends_of_every_slider(page, name):
     kind = catalog.KINDS[page]
     spec, base = kind.spec(name), kind(**{key: value for key, value in QUICK.items() if key in kind.specs()})

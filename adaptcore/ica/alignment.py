@@ -170,7 +170,9 @@ class _Level:
         rows = 3 if motion == cv2.MOTION_HOMOGRAPHY else 2
         stop, step = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 1e-5), np.eye(3, dtype=np.float32)
         try:
-            step[:rows] = cv2.findTransformECC(self.reference, start.moved, step[:rows], motion, stop, start.inside, 1)[1]
+            step[:rows] = cv2.findTransformECC(self.reference, start.moved, step[:rows], motion, stop, start.inside, 1)[
+                1
+            ]
         except cv2.error:
             return start
         warp = start.warp @ self.to_first @ step @ np.linalg.inv(self.to_first)

@@ -17,7 +17,10 @@ def _means(result: Result, quantity: str) -> dict[str, float]:
 
 def _separates(result: Result) -> tuple[str, Verdict]:
     sir = [scores.sir_db(result.mixture.global_matrix(search.path[-1])).min() for search in result.searches.values()]
-    return f"The worse ghost is {listed(sir, '.0f')} dB down, {ORDER}. We chose two nearly uncorrelated pictures.", verdict(min(sir) > 15)
+    return (
+        f"The worse ghost is {listed(sir, '.0f')} dB down, {ORDER}. We chose two nearly uncorrelated pictures.",
+        verdict(min(sir) > 15),
+    )
 
 
 def _same_index(result: Result) -> tuple[str, Verdict]:
@@ -26,7 +29,10 @@ def _same_index(result: Result) -> tuple[str, Verdict]:
 
 
 def _values(result: Result) -> tuple[str, Verdict]:
-    return f"Mean iterations over 8 starts: {listed(_means(result, 'iterations').values(), '.1f')}, {ORDER}.", Verdict.MISSING
+    return (
+        f"Mean iterations over 8 starts: {listed(_means(result, 'iterations').values(), '.1f')}, {ORDER}.",
+        Verdict.MISSING,
+    )
 
 
 def _fewer(result: Result) -> tuple[str, Verdict]:
@@ -38,34 +44,54 @@ def _fewer(result: Result) -> tuple[str, Verdict]:
 def _steadier(result: Result) -> tuple[str, Verdict]:
     spread = {name: values.std() for name, values in result.over_starts("iterations").items()}
     steadiest = spread[DESCENT] < min(spread[NEWTON], spread[THIRD])
-    return f"Their standard deviation is {listed(spread.values(), '.2f')}.", verdict(steadiest and result.over_starts("converged")[DESCENT].all(), steadiest)
+    return f"Their standard deviation is {listed(spread.values(), '.2f')}.", verdict(
+        steadiest and result.over_starts("converged")[DESCENT].all(), steadiest
+    )
 
 
 def _costs(result: Result) -> tuple[str, Verdict]:
     passes = _means(result, "passes")
-    return f"Mean passes over the data: {listed(passes.values(), '.1f')}, {ORDER}.", verdict(passes[DESCENT] > passes[THIRD])
+    return f"Mean passes over the data: {listed(passes.values(), '.1f')}, {ORDER}.", verdict(
+        passes[DESCENT] > passes[THIRD]
+    )
 
 
 def _any_lambda(*results: Result) -> tuple[str, Verdict]:
     shares = [_means(result, "converged")[THIRD] for result in results]
-    text = f"For λ = {listed([result.settings.lam for result in results], 'g')}, {listed(shares, '.0%')} of the starts converge."
+    text = (
+        f"For λ = {listed([result.settings.lam for result in results], 'g')}, "
+        f"{listed(shares, '.0%')} of the starts converge."
+    )
     return text, verdict(min(shares) == 1, min(shares) > 0.5)
 
 
 PAPER = Paper(
     "Third-order FastICA",
-    "Ji Ce, Hu Xiang-nan and Zhu Li-chun, “Improved higher order FastICA algorithm based on initial value sensitivity”, 2011.",
     (
-        Claim("Fig. 1–4", "Both the basic and the improved method separate two mixed pictures.", [Settings(view="pictures")], _separates),
+        "Ji Ce, Hu Xiang-nan and Zhu Li-chun, “Improved higher order FastICA "
+        "algorithm based on initial value sensitivity”, 2011."
+    ),
+    (
+        Claim(
+            "Fig. 1–4",
+            "Both the basic and the improved method separate two mixed pictures.",
+            [Settings(view="pictures")],
+            _separates,
+        ),
         Claim("Table 1", "The three methods reach almost the same PI.", [EIGHT], _same_index),
         Claim("Tables 1–2, values", "The printed PI and iteration counts.", [EIGHT], _values),
         Claim("Table 2", "The improved method needs fewer iterations.", [MANY], _fewer),
-        Claim("Table 2, section 4", "It converges from any start, in a steadier number of iterations.", [MANY], _steadier),
+        Claim(
+            "Table 2, section 4", "It converges from any start, in a steadier number of iterations.", [MANY], _steadier
+        ),
         Claim("Section 3.2", "The descent steps cost some time.", [MANY], _costs),
         Claim("Eq. 12", "The iteration converges for any λ but 0.", LAMBDAS, _any_lambda),
     ),
     (
-        "Eq. 12–13 are missing from our copy. We use a Newton-like family of order three that fits the text; λ = 1 is the Potra–Pták method.",
+        (
+            "Eq. 12–13 are missing from our copy. We use a Newton-like family of order three that fits the text; "
+            "λ = 1 is the Potra–Pták method."
+        ),
         "Eq. 14 is missing. We turn w up the negentropy's slope by π/8, π/16 and π/32.",
         "Eq. 15 is missing. We use Amari's index.",
         "The paper's two pictures are unknown to us.",

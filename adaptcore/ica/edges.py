@@ -92,7 +92,9 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
         products = scale.lagged * lagged + (1 - scale.lagged) * energy
         noise = np.full(rows.size, scale.caution * (level / scale.reduction) ** 2 / 3)
         square = rows * BOARD // keep.shape[0] * BOARD + columns * BOARD // keep.shape[1]
-        parts.append((energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), square))
+        parts.append(
+            (energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), square)
+        )
     empty = (np.empty((n * n, 0)), np.empty((n * n, 0)), np.empty(0), np.empty(0), np.empty(0, int))
     return Patches(*(np.concatenate(part, axis=-1) for part in zip(empty, *parts, strict=True)))
 
@@ -152,7 +154,11 @@ def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]
     surprise = (gap**2 / (variance + fine_variance)).sum() / (gap.size - len(W))
     # Neighbouring coarse patches share their errors, so their variance is understated: hence the 6.
     trust = 6 * variance / (6 * variance + fine_variance) / (1 + (surprise / 10) ** 2)
-    return (W + (trust * gap) @ W, True) if fine_settled and surprise < 10 else (W + fine_settled * (trust * gap) @ W, settled)
+    return (
+        (W + (trust * gap) @ W, True)
+        if fine_settled and surprise < 10
+        else (W + fine_settled * (trust * gap) @ W, settled)
+    )
 
 
 def dependence(patches: Patches, W: Floats) -> float:
@@ -160,4 +166,7 @@ def dependence(patches: Patches, W: Floats) -> float:
     energy, products = _outputs(patches, _unit_rows(W))
     strength, counts = np.sqrt(energy + patches.noise), np.bincount(patches.square)
     by_pair = (products[i, j] / strength[i] / strength[j] for i in range(len(W)) for j in range(i))
-    return max(float(np.sqrt((np.bincount(patches.square, pair) ** 2 / np.maximum(counts, 1)).sum() / len(patches))) for pair in by_pair)
+    return max(
+        float(np.sqrt((np.bincount(patches.square, pair) ** 2 / np.maximum(counts, 1)).sum() / len(patches)))
+        for pair in by_pair
+    )

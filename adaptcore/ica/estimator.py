@@ -18,9 +18,9 @@ METHODS = ("newton", "third-order", "third-order-descent")
 CONTRASTS = {contrast.name.lower(): int(contrast) for contrast in kernels.Contrast}
 
 # Enough for a start that the polish finishes.
-ROUGH_SAMPLES = 2048
-ROUGH_TOLERANCE = 1e-2
-ROUGH_ITERATIONS = 10
+ROUGH_SAMPLES = 1024
+ROUGH_TOLERANCE = 3e-2
+ROUGH_ITERATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class FastICA:
         lam: λ of the third-order step; any number but 0.
         descent_steps: steepest-descent steps before the first iteration.
         polish: finish on all components at once, which is more accurate. False is the paper's algorithm.
-        tol: stop when an iteration moves w by less than this.
+        tol: stop when w moves by less than this in an iteration.
         max_iter: limit for each component, and for the polish.
         w_init: starting rows, in whitened coordinates.
         random_state: seeds the start.
@@ -114,7 +114,7 @@ class FastICA:
 
         blocks, count, rule = data.blocks, data.count, self.rule
         if self.polish:
-            blocks, count = data.thinned(ROUGH_SAMPLES * min(4, max(1, data.count // 2**15)))
+            blocks, count = data.thinned(ROUGH_SAMPLES * min(16, max(1, data.count // 2**14)))
             rule = rule._replace(tol=ROUGH_TOLERANCE, max_iter=min(rule.max_iter, ROUGH_ITERATIONS))
         W, self.extractions_ = np.empty((m, m)), []
         for i in range(m):
@@ -154,9 +154,13 @@ class FastICA:
         if not self.polish:
             kernels.turn_pairs(W.copy(), data.expect(W, rule.contrast), rule.contrast, angles, damping, J)
             return 0, all(extraction.converged for extraction in self.extractions_), J
+        last = 0.0
         for iteration in range(1, rule.max_iter + 1):
-            if kernels.turn_pairs(W, data.expect(W, rule.contrast), rule.contrast, angles, damping, J) < rule.tol:
+            turn = kernels.turn_pairs(W, data.expect(W, rule.contrast), rule.contrast, angles, damping, J)
+            # The turns shrink by a steady ratio, so the next one can be foreseen without paying for it.
+            if turn < rule.tol or (turn < 100 * rule.tol and turn * turn < rule.tol * last):
                 return iteration, True, J
+            last = turn
         return rule.max_iter, False, J
 
     def _sources(self, rows: Floats) -> Floats:

@@ -28,10 +28,21 @@ ANGLES = np.linspace(0, 180, 91)
 class Settings(BaseSettings):
     page = "ica-convergence"
 
-    angle: float = slider(60.0, 0, 180, 1, "Start angle", "The direction of the first guess w in the whitened plane, in degrees.")
-    lam: float = slider(1.0, -2, 3, 0.1, "λ · third-order parameter", "Any λ but 0 gives third order. The paper prefers 1.")
-    descent: int = slider(3, 0, 6, 1, "Descent steps", "Steepest-descent steps before the first iteration. The paper takes 1 to 3.")
-    contrast: str = choice("logcosh", {"logcosh": "log cosh", "gauss": "Gaussian", "kurtosis": "Kurtosis"}, "Contrast", "The function G that measures non-Gaussianity.")
+    angle: float = slider(
+        60.0, 0, 180, 1, "Start angle", "The direction of the first guess w in the whitened plane, in degrees."
+    )
+    lam: float = slider(
+        1.0, -2, 3, 0.1, "λ · third-order parameter", "Any λ but 0 gives third order. The paper prefers 1."
+    )
+    descent: int = slider(
+        3, 0, 6, 1, "Descent steps", "Steepest-descent steps before the first iteration. The paper takes 1 to 3."
+    )
+    contrast: str = choice(
+        "logcosh",
+        {"logcosh": "log cosh", "gauss": "Gaussian", "kurtosis": "Kurtosis"},
+        "Contrast",
+        "The function G that measures non-Gaussianity.",
+    )
     first: str = choice("astronaut", PICTURES, "First picture", "One of the two sources.")
     second: str = choice("brick", PICTURES, "Second picture", "The other source.")
     starts: int = box(8, 2, 200, "Random starts", "For Table 2. The paper uses 8.")
@@ -95,7 +106,10 @@ class Result:
     restarts: dict[str, list[Search]]
 
     def over_starts(self, quantity: str) -> dict[str, Floats]:
-        return {name: np.array([getattr(search, quantity) for search in found], float) for name, found in self.restarts.items()}
+        return {
+            name: np.array([getattr(search, quantity) for search in found], float)
+            for name, found in self.restarts.items()
+        }
 
     @property
     def ok(self) -> bool:
@@ -104,36 +118,64 @@ class Result:
     @property
     def summary(self) -> str:
         if self.restarts:
-            iterations, passes, converged = (self.over_starts(quantity) for quantity in ("iterations", "passes", "converged"))
+            iterations, passes, converged = (
+                self.over_starts(quantity) for quantity in ("iterations", "passes", "converged")
+            )
             parts = [
-                f"{name} {iterations[name].mean():.1f} ± {iterations[name].std():.1f} iterations and {passes[name].mean():.1f} passes"
+                (
+                    f"{name} {iterations[name].mean():.1f} ± {iterations[name].std():.1f} "
+                    f"iterations and {passes[name].mean():.1f} passes"
+                )
                 + ("" if converged[name].all() else f" ({(converged[name] == 0).sum()} not converged)")
                 for name in self.restarts
             ]
             return f"Over {self.settings.starts} starts: {'; '.join(parts)}."
         parts = [
-            f"{name} takes {search.iterations} iterations and {search.passes} passes" if search.converged else f"{name} has not converged in {search.iterations}"
+            f"{name} takes {search.iterations} iterations and {search.passes} passes"
+            if search.converged
+            else f"{name} has not converged in {search.iterations}"
             for name, search in self.searches.items()
         ]
         return f"From {self.settings.angle:g}°: {'; '.join(parts)}."
 
     def tables(self) -> dict[str, Table]:
-        rows = [(name, step + 1, search.degrees[step + 1], change, search.converged) for name, search in self.searches.items() for step, change in enumerate(search.changes)]
+        rows = [
+            (name, step + 1, search.degrees[step + 1], change, search.converged)
+            for name, search in self.searches.items()
+            for step, change in enumerate(search.changes)
+        ]
         tables: dict[str, Table] = {
-            "steps": dict(zip(("method", "step", "degrees", "change", "converged"), zip(*rows, strict=True), strict=True)),
+            "steps": dict(
+                zip(("method", "step", "degrees", "change", "converged"), zip(*rows, strict=True), strict=True)
+            ),
             "contrast": {"degrees": ANGLES, "negentropy": self.landscape},
         }
         if self.restarts:
-            means = {label: [values.mean() for values in self.over_starts(quantity).values()] for label, quantity in (("PI", "performance_index"), ("iterations", "iterations"), ("passes", "passes"), ("converged share", "converged"), ("ms", "milliseconds"))}
+            means = {
+                label: [values.mean() for values in self.over_starts(quantity).values()]
+                for label, quantity in (
+                    ("PI", "performance_index"),
+                    ("iterations", "iterations"),
+                    ("passes", "passes"),
+                    ("converged share", "converged"),
+                    ("ms", "milliseconds"),
+                )
+            }
             tables["timing"] = {"method": list(self.restarts), "ms": means.pop("ms")}
             tables["table-1"] = {"method": list(self.restarts), **means}
-            tables["table-2"] = {"start (°)": self.start_angles, **{name: [search.iterations for search in found] for name, found in self.restarts.items()}}
+            tables["table-2"] = {
+                "start (°)": self.start_angles,
+                **{name: [search.iterations for search in found] for name, found in self.restarts.items()},
+            }
         return tables
 
 
 @lru_cache(maxsize=16)
 def _mixture(first: str, second: str, seed: int) -> Mixture:
-    pictures = [images.cover(images.to_grey(images.to_float(samples.sample(name).pixels)), SIDE, SIDE) for name in (first, second)]
+    pictures = [
+        images.cover(images.to_grey(images.to_float(samples.sample(name).pixels)), SIDE, SIDE)
+        for name in (first, second)
+    ]
     sources = np.column_stack([picture.ravel() for picture in pictures]).astype(float)
     shares = np.random.default_rng([seed, 0]).uniform(0.55, 0.85, 2)
     mixing = np.array([[shares[0], 1 - shares[0]], [1 - shares[1], shares[1]]])
@@ -148,7 +190,9 @@ def _direction(degrees: float) -> list[float]:
 @lru_cache(maxsize=32)
 def _landscape(first: str, second: str, seed: int, contrast: str) -> Floats:
     """The negentropy estimate (E[G(y)] − E[G(ν)])² of eq. 1, scaled to its peak."""
-    level = _mixture(first, second, seed).data.expect(np.array([_direction(angle) for angle in ANGLES]), CONTRASTS[contrast])[:, -1]
+    level = _mixture(first, second, seed).data.expect(
+        np.array([_direction(angle) for angle in ANGLES]), CONTRASTS[contrast]
+    )[:, -1]
     negentropy = (level - kernels.GAUSSIAN_LEVEL[CONTRASTS[contrast]]) ** 2
     return negentropy / negentropy.max()
 
@@ -156,7 +200,16 @@ def _landscape(first: str, second: str, seed: int, contrast: str) -> Floats:
 @lru_cache(maxsize=2048)
 def _search(settings: Settings, method: str) -> Search:
     mixture, w = _mixture(settings.first, settings.second, settings.seed), _direction(settings.angle)
-    ica = FastICA(2, method, settings.contrast, settings.lam, settings.descent, polish=False, max_iter=MOST_ITERATIONS, w_init=[w, [-w[1], w[0]]])
+    ica = FastICA(
+        2,
+        method,
+        settings.contrast,
+        settings.lam,
+        settings.descent,
+        polish=False,
+        max_iter=MOST_ITERATIONS,
+        w_init=[w, [-w[1], w[0]]],
+    )
     start = time.perf_counter()
     found = ica.fit_whitened(mixture.data).extractions_[0]
     elapsed = 1000 * (time.perf_counter() - start)
@@ -167,7 +220,9 @@ def _search(settings: Settings, method: str) -> Search:
 def _searches(settings: Settings, angle: float) -> dict[str, Search]:
     used = ["first", "second", "seed", "contrast"]
     depends_on = {"newton": used, "third-order": [*used, "lam"], "third-order-descent": [*used, "lam", "descent"]}
-    return {name: _search(settings.only(*depends_on[method]).but(angle=angle), method) for method, name in NAMES.items()}
+    return {
+        name: _search(settings.only(*depends_on[method]).but(angle=angle), method) for method, name in NAMES.items()
+    }
 
 
 def run(settings: Settings) -> Result:
@@ -179,4 +234,11 @@ def run(settings: Settings) -> Result:
             progress.report(i / angles.size, "Restarting")
             for name, search in _searches(settings, angle).items():
                 restarts.setdefault(name, []).append(search)
-    return Result(settings, _mixture(*key), _landscape(*key, settings.contrast), _searches(settings, settings.angle), angles, restarts)
+    return Result(
+        settings,
+        _mixture(*key),
+        _landscape(*key, settings.contrast),
+        _searches(settings, settings.angle),
+        angles,
+        restarts,
+    )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaptcore.checks import Floats
-from adaptcore.simd import WIDTH, exp, kernel, load, magnitude, splat, store, total, with_sign_of
+from adaptcore.simd import WIDTH, exp, inlined, kernel, load, magnitude, splat, store, total, with_sign_of
 
 BLOCK = 256
 
@@ -36,25 +36,51 @@ GAUSSIAN_LEVEL = (0.374567207491438, 1 - math.sqrt(0.5), 0.75)
 GAUSSIAN_SPREAD = (0.35347, 0.57215, math.sqrt(24))
 
 
+@inlined
+def _inner(a: Floats, row: int, b: Floats, other: int) -> float:
+    """The dot product of two rows of BLOCK numbers, in four sums so that none waits for the last."""
+    first = second = third = fourth = splat(0.0)
+    i, j = row * BLOCK, other * BLOCK
+    for t in range(0, BLOCK, 4 * WIDTH):
+        first += load(a, i + t) * load(b, j + t)
+        second += load(a, i + t + WIDTH) * load(b, j + t + WIDTH)
+        third += load(a, i + t + 2 * WIDTH) * load(b, j + t + 2 * WIDTH)
+        fourth += load(a, i + t + 3 * WIDTH) * load(b, j + t + 3 * WIDTH)
+    return total(first + second + third + fourth)
+
+
+@inlined
+def _project(block: Floats, W: Floats, row: int, out: Floats, place: int) -> None:
+    """Row `place` of `out` ← W[row] · block."""
+    for t in range(0, BLOCK, 4 * WIDTH):
+        first = second = third = fourth = splat(0.0)
+        for k in range(W.shape[1]):
+            at, weight = k * BLOCK + t, W[row, k]
+            first += load(block, at) * weight
+            second += load(block, at + WIDTH) * weight
+            third += load(block, at + 2 * WIDTH) * weight
+            fourth += load(block, at + 3 * WIDTH) * weight
+        at = place * BLOCK + t
+        store(out, at, first)
+        store(out, at + WIDTH, second)
+        store(out, at + 2 * WIDTH, third)
+        store(out, at + 3 * WIDTH, fourth)
+
+
 @kernel
 def gather_blocks(X: Floats, origin: Floats, blocks: Floats) -> Floats:
     """Copy the rows of X − origin into blocks. Returns their sums of products, and in the last row their sums."""
     count, n = X.shape
-    sums = np.zeros((n + 1, n))
+    sums, ones = np.zeros((n + 1, n)), np.ones(BLOCK)
     for b in range(blocks.shape[0]):
         block = blocks[b]
         for i in range(n):
             for t in range(min(BLOCK, count - b * BLOCK)):
                 block[i, t] = X[b * BLOCK + t, i] - origin[i]
             for j in range(i + 1):
-                plain = product = splat(0.0)
-                for t in range(0, BLOCK, WIDTH):
-                    x = load(block, i * BLOCK + t)
-                    plain += x
-                    product += x * load(block, j * BLOCK + t)
-                sums[i, j] += total(product)
+                sums[i, j] += _inner(block, i, block, j)
                 sums[j, i] = sums[i, j]
-            sums[n, i] += total(plain)
+            sums[n, i] += _inner(block, i, ones, 0)
     return sums
 
 
@@ -62,19 +88,15 @@ def gather_blocks(X: Floats, origin: Floats, blocks: Floats) -> Floats:
 def whiten_blocks(blocks: Floats, count: int, mean: Floats, K: Floats) -> None:
     """z = K (x − mean) for the first `count` samples, written over each block's first channels."""
     m, n = K.shape
-    z = np.empty((m, WIDTH))
+    centred = np.empty((n, BLOCK))
     for b in range(blocks.shape[0]):
         block = blocks[b]
-        for t in range(0, BLOCK, WIDTH):
-            for i in range(m):
-                value = splat(0.0)
-                for k in range(n):
-                    value += (load(block, k * BLOCK + t) - mean[k]) * K[i, k]
-                store(z, i * WIDTH, value)
-            for i in range(m):
-                store(block, i * BLOCK + t, load(z, i * WIDTH))
-        for t in range(count - b * BLOCK, BLOCK):
-            for i in range(m):
+        for k in range(n):
+            for t in range(k * BLOCK, (k + 1) * BLOCK, WIDTH):
+                store(centred, t, load(block, t) - mean[k])
+        for i in range(m):
+            _project(centred, K, i, block, i)
+            for t in range(count - b * BLOCK, BLOCK):
                 block[i, t] = 0.0
 
 
@@ -82,23 +104,19 @@ def whiten_blocks(blocks: Floats, count: int, mean: Floats, K: Floats) -> None:
 def expect(blocks: Floats, count: int, W: Floats, contrast: int) -> Floats:
     """One pass. For each row w of W and y = wᵀz, these blocks' share of E[z g(y)], E[g′(y)] − g′(0) and E[G(y)]."""
     m, n = W.shape
-    sums, g, lanes = np.zeros((m, n + 2)), np.empty(BLOCK), np.empty(WIDTH)
+    sums, g, decay, lanes = np.zeros((m, n + 2)), np.empty(BLOCK), np.empty(BLOCK), np.empty(WIDTH)
     for b in range(blocks.shape[0]):
         block = blocks[b]
         for i in range(m):
-            for t in range(0, BLOCK, WIDTH):
-                y = splat(0.0)
-                for k in range(n):
-                    y += load(block, k * BLOCK + t) * W[i, k]
-                store(g, t, y)
-
+            _project(block, W, i, g, 0)
             slope = level = splat(0.0)
             if contrast == Contrast.LOGCOSH:
                 # log cosh y = |y| + log((1 + e)/2), with one logarithm for a whole block's product.
                 product = splat(1.0)
+                for t in range(0, BLOCK, WIDTH):  # a loop of its own runs faster
+                    store(decay, t, exp(magnitude(load(g, t)) * -2.0))
                 for t in range(0, BLOCK, WIDTH):
-                    y = load(g, t)
-                    e = exp(magnitude(y) * -2.0)
+                    y, e = load(g, t), load(decay, t)
                     tanh = (1.0 - e) / (1.0 + e)
                     store(g, t, with_sign_of(tanh, y))
                     slope -= tanh * tanh
@@ -126,10 +144,7 @@ def expect(blocks: Floats, count: int, W: Floats, contrast: int) -> Floats:
             sums[i, n + 1] += total(level)
 
             for k in range(n):
-                moment = splat(0.0)
-                for t in range(0, BLOCK, WIDTH):
-                    moment += load(block, k * BLOCK + t) * load(g, t)
-                sums[i, k] += total(moment)
+                sums[i, k] += _inner(block, k, g, 0)
     for i in range(m):
         for k in range(n + 2):
             sums[i, k] /= count

@@ -10,14 +10,19 @@ CONVERGENCE = (
         "Does the method matter near a peak?",
         {"angle": 28.0},
         "Hardly. All three finish within five iterations, and Newton needs the fewest passes.",
-        lambda r: max(s.iterations for s in r.searches.values()) <= 5 and min(r.searches, key=lambda name: r.searches[name].passes) == NEWTON,
+        lambda r: (
+            max(s.iterations for s in r.searches.values()) <= 5
+            and min(r.searches, key=lambda name: r.searches[name].passes) == NEWTON
+        ),
     ),
     Lesson(
         "A bad start",
         "What happens in a valley?",
         {"angle": 70.0},
         "The curvature J is near zero, so the first step is wild. With descent first, half the iterations are enough.",
-        lambda r: 2 * r.searches[DESCENT].iterations <= min(r.searches[NEWTON].iterations, r.searches[THIRD].iterations),
+        lambda r: (
+            2 * r.searches[DESCENT].iterations <= min(r.searches[NEWTON].iterations, r.searches[THIRD].iterations)
+        ),
     ),
     Lesson(
         "Fewer steps, more work",
@@ -35,7 +40,10 @@ CONVERGENCE = (
         "What does a step do to the pictures?",
         {"view": "pictures", "angle": 75.0},
         "Press Play. Whitening leaves the two pictures mixed; turning w pulls them apart.",
-        lambda r: abs(r.mixture.global_matrix(r.searches[DESCENT].path[0])).min() > 0.5 and r.searches[DESCENT].performance_index < 0.1,
+        lambda r: (
+            abs(r.mixture.global_matrix(r.searches[DESCENT].path[0])).min() > 0.5
+            and r.searches[DESCENT].performance_index < 0.1
+        ),
     ),
 )
 
@@ -44,7 +52,10 @@ SEPARATE = (
         "Edges beat pixels",
         "Why does plain FastICA leave ghosts?",
         {"pictures": ("astronaut", "coffee"), "compare": True},
-        "These pictures are bright in the same places, so their pixels are not independent. Learning on edges gains over 30 dB.",
+        (
+            "These pictures are bright in the same places, so their pixels are not independent. "
+            "Learning on edges gains over 30 dB."
+        ),
         lambda r: r.sir_db("edges") > r.sir_db("pixels") + 30,
     ),
     Lesson(

@@ -31,7 +31,9 @@ class Settings(BaseSettings):
 
     given: str = choice("samples", GIVEN, "Pictures", "Mixing them here gives a truth to score against.")
     pictures: tuple[str, ...] = several(("astronaut", "cat"), PICTURES, (2, MOST_IMAGES), "Samples", "Choose 2 to 6.")
-    mixing: tuple[float, ...] = numbers(default_mixing(2), 0, 1, (4, MOST_IMAGES**2), "Mixing matrix", "By rows. Each row is scaled to sum to 1.")
+    mixing: tuple[float, ...] = numbers(
+        default_mixing(2), 0, 1, (4, MOST_IMAGES**2), "Mixing matrix", "By rows. Each row is scaled to sum to 1."
+    )
     compare: bool = switch(False, "Show the paper's method too", "Plain FastICA on pixels. Ours learns on edges.")
     align: bool = switch(True, "Align the pictures", "Undo a shift, turn or zoom between the shots.")
     mirror: bool = switch(False, "Mirror the second picture", "For the back of a thin page.")
@@ -62,7 +64,9 @@ class Result:
         return self.separations["edges"]
 
     def global_matrix(self, method: str) -> Floats:
-        return scores.global_matrix(self.separations[method].unmixing, np.asarray(self.truth), np.ones(len(self.inputs)))
+        return scores.global_matrix(
+            self.separations[method].unmixing, np.asarray(self.truth), np.ones(len(self.inputs))
+        )
 
     def sir_db(self, method: str = "edges") -> float:
         return float(scores.sir_db(self.global_matrix(method)).min())
@@ -77,10 +81,10 @@ class Result:
         warning = " The paper's method has not converged." if plain and not plain.converged else ""
         if self.truth is None or not self.ours.related:
             return " ".join([self.ours.verdict, *self.ours.notes]) + warning
-        parts = [
-            f"{'on edges' if method == 'edges' else 'on pixels'}, the worst ghost is {self.sir_db(method):.0f} dB down (SIR) and PI is {scores.performance_index(self.global_matrix(method)):.3f}"
-            for method in self.separations
-        ]
+        parts = []
+        for method in self.separations:
+            sir, index = self.sir_db(method), scores.performance_index(self.global_matrix(method))
+            parts.append(f"on {method}, the worst ghost is {sir:.0f} dB down (SIR) and PI is {index:.3f}")
         return f"Against the truth: {'; '.join(parts)}. {self.ours.verdict}{warning}"
 
     def tables(self) -> dict[str, Table]:
@@ -116,13 +120,17 @@ def _mix(clean: Sequence[Picture], settings: Settings) -> tuple[list[Picture], F
     for picture in clean:
         pixels = images.cover(picture.pixels, width, height)
         pixels = images.to_colour(pixels) if colour else pixels
-        layers.append(stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=settings.linear, grey=not colour))
+        layers.append(
+            stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=settings.linear, grey=not colour)
+        )
     deviations = [layer.working_copy().grey.std() for layer in layers]
     for picture, deviation in zip(clean, deviations, strict=True):
         if deviation < 1e-6:
             raise InputError(f"{picture.name} is blank.")
     mixed = stack.combine(layers, matrix, np.zeros(count))
-    return [Picture(images.to_levels(pixels, deep), f"Mixture {i + 1}", deep) for i, pixels in enumerate(mixed)], matrix * deviations
+    return [
+        Picture(images.to_levels(pixels, deep), f"Mixture {i + 1}", deep) for i, pixels in enumerate(mixed)
+    ], matrix * deviations
 
 
 def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
@@ -131,7 +139,9 @@ def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
     came_mixed = settings.given == "mixed"
     inputs, truth = list(uploads), None
     if not came_mixed:
-        inputs, truth = _mix(uploads if settings.needs_uploads else [_sample(name) for name in settings.pictures], settings)
+        inputs, truth = _mix(
+            uploads if settings.needs_uploads else [_sample(name) for name in settings.pictures], settings
+        )
     align, mirror = came_mixed and settings.align, [1] if came_mixed and settings.mirror else []
     separations = {
         method: separate_images(inputs, align, method, mirror, settings.linear, random_state=settings.seed)

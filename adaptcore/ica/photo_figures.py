@@ -14,18 +14,29 @@ TITLES = {"edges": "Separated", "pixels": "Separated by the paper's method, on p
 def board(result: Result, moment: float = 1.0) -> Board:
     count, (height, width) = len(result.inputs), result.inputs[0].pixels.shape[:2]
     span = 3 if count * width <= 2.8 * height and not result.settings.compare else 6
-    layout = {"width": span, "height": 330 if span == 3 else 215 if result.settings.compare else 260}
+    tall = 330 if span == 3 else 215 if result.settings.compare else 260
     step, last = charts.upto(len(result.ours.steps), moment), len(result.ours.steps) - 1
     shown = [images.cover(picture.pixels, width, height) for picture in result.inputs]
-    panels = [Panel("Mixed", charts.gallery(shown, [picture.name[:30] for picture in result.inputs]), **layout)]  # type: ignore[arg-type]
+    panels = [
+        Panel("Mixed", charts.gallery(shown, [picture.name[:30] for picture in result.inputs]), width=span, height=tall)
+    ]
     for method, found in result.separations.items():
         sources = found.sources if step == last or method != "edges" else _part_way(result, step)
         flag = "" if found.converged else " (not converged)"
-        panels.append(Panel(TITLES[method] + flag, charts.gallery(sources, [f"Source {i + 1}" for i in range(count)]), **layout))  # type: ignore[arg-type]
+        panels.append(
+            Panel(
+                TITLES[method] + flag,
+                charts.gallery(sources, [(f"Source {i + 1}") for i in range(count)]),
+                width=span,
+                height=tall,
+            )
+        )
     return Board(panels, "the mixtures" if step == 0 else "the result" if step == last else f"step {step} of {last}")
 
 
 def _part_way(result: Result, step: int) -> list[Pixels]:
     layers, (height, width) = result.ours.layers, result.ours.layers[0].shape
     greys = [images.to_grey(layer.strip(0, height, width)) for layer in layers]
-    return stack.combine(layers, *unmixing.presentable(result.ours.steps[step], unmixing.pixel_rows(greys, np.ones_like(greys[0]))))
+    return stack.combine(
+        layers, *unmixing.presentable(result.ours.steps[step], unmixing.pixel_rows(greys, np.ones_like(greys[0])))
+    )

@@ -115,7 +115,10 @@ def separate_images(
     motions = [_motion(layer, layers[0]) for layer in layers]
     notes += [note for layer, motion in zip(layers, motions, strict=True) if (note := _motion_note(layer, motion))]
     if margin:
-        notes.append(f"A margin of {margin:.1%} of the frame is missing from some picture; it repeats the nearest separated pixels.")
+        notes.append(
+            f"A margin of {margin:.1%} of the frame is missing from some picture; "
+            "it repeats the nearest separated pixels."
+        )
     return Separation(
         sources=sources,
         unmixing=learnt.W,
@@ -163,9 +166,15 @@ def _in_first_frame(layers: list[Layer], copies: list[WorkingCopy], align: bool)
         if grey.shape == first.shape and np.allclose(warp, np.eye(3)):
             return grey, burnt, np.ones(first.shape, np.uint8)
         seen = cv2.erode(alignment.coverage(warp, first.shape, grey.shape), np.ones((5, 5), np.uint8))
-        return alignment.view(grey, warp, first.shape), alignment.resample(burnt, warp, first.shape, cv2.INTER_NEAREST), seen
+        return (
+            alignment.view(grey, warp, first.shape),
+            alignment.resample(burnt, warp, first.shape, cv2.INTER_NEAREST),
+            seen,
+        )
 
-    greys, burnt, seen = zip((first, first_burnt, np.ones(first.shape, np.uint8)), *gather(place, range(1, len(layers))), strict=True)
+    greys, burnt, seen = zip(
+        (first, first_burnt, np.ones(first.shape, np.uint8)), *gather(place, range(1, len(layers))), strict=True
+    )
     usable = np.minimum.reduce(seen).astype(np.float32)
     # A highlight that only some shots clip is no longer a sum of the scenes.
     unclipped = usable * (np.maximum.reduce(burnt) == np.minimum.reduce(burnt))
@@ -175,7 +184,9 @@ def _in_first_frame(layers: list[Layer], copies: list[WorkingCopy], align: bool)
 def _motion(layer: Layer, first: Layer) -> alignment.Motion:
     motion = alignment.describe(layer.warp, first.shape, layer.shape)
     scale = layer.picture.scale
-    return alignment.Motion(motion.right * scale, motion.down * scale, motion.degrees, motion.zoom * scale / first.picture.scale)
+    return alignment.Motion(
+        motion.right * scale, motion.down * scale, motion.degrees, motion.zoom * scale / first.picture.scale
+    )
 
 
 def _motion_note(layer: Layer, motion: alignment.Motion) -> str | None:
@@ -187,14 +198,23 @@ def _motion_note(layer: Layer, motion: alignment.Motion) -> str | None:
         parts.append(f"turned {motion.degrees:.1f}°")
     if abs(motion.zoom - 1) >= 0.001:
         parts.append(f"at {motion.zoom:.1%} of the size")
-    return f"{layer.picture.name} was aligned to the first picture: its scene lay {', '.join(parts)}." if parts else None
+    return (
+        f"{layer.picture.name} was aligned to the first picture: its scene lay {', '.join(parts)}." if parts else None
+    )
 
 
 def _verdict(learnt: unmixing.Unmixing, names: list[str]) -> str:
     if learnt.strangers:
-        who = "These pictures are" if len(learnt.strangers) == len(names) else f"{names[learnt.strangers[0]]} and the others are"
+        who = (
+            "These pictures are"
+            if len(learnt.strangers) == len(names)
+            else f"{names[learnt.strangers[0]]} and the others are"
+        )
         return f"{who} not mixtures of the same scenes: they share no edges, so there is nothing to separate."
-    evidence = f"restarts agree to {learnt.agreement_db:.0f} dB, and a correlation of {learnt.dependence:.2f} is left between the outputs' edges"
+    evidence = (
+        f"restarts agree to {learnt.agreement_db:.0f} dB, and a correlation of "
+        f"{learnt.dependence:.2f} is left between the outputs' edges"
+    )
     if not learnt.converged:
         return f"Not converged, so do not rely on these outputs: {evidence}."
     if learnt.agreement_db < GOOD_AGREEMENT_DB or learnt.dependence > MOST_DEPENDENCE:

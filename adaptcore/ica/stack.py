@@ -61,7 +61,9 @@ class Layer:
 
         def reduce(top: int) -> Pixels:
             count = min(step, rows - top)
-            return resize(self.region(slice(top * factor, (top + count) * factor), slice(columns * factor)), columns, count)
+            return resize(
+                self.region(slice(top * factor, (top + count) * factor), slice(columns * factor)), columns, count
+            )
 
         small = np.concatenate(gather(reduce, range(0, rows, step), stage="Reading the pictures"))
         if not np.isfinite(small).all():
@@ -116,7 +118,7 @@ def fill_margin(layers: list[Layer], outputs: list[Pixels]) -> float:
     margin = np.flatnonzero(seen == 0)
     for start in range(0, margin.size, STRIP_PIXELS):
         rows, columns = np.divmod(margin[start : start + STRIP_PIXELS], shape[1])
-        points = np.column_stack([columns, rows])
+        points = np.column_stack([columns, rows]).astype(np.float64)
         for layer in moved * 2:
             inside = np.clip(alignment.project(layer.warp, points), 1, [layer.shape[1] - 2, layer.shape[0] - 2])
             points = np.clip(alignment.project(np.linalg.inv(layer.warp), inside), 0, [shape[1] - 1, shape[0] - 1])

@@ -44,7 +44,9 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
     except InputError:
         raise InputError(f"{', '.join(names)} have too few edges of their own to be separated.") from None
     fits = [
-        FastICA(polish=method == "edges", tol=1e-4 if method == "edges" else 1e-6, max_iter=100, random_state=start).fit_whitened(data)
+        FastICA(
+            polish=method == "edges", tol=1e-4 if method == "edges" else 1e-6, max_iter=100, random_state=start
+        ).fit_whitened(data)
         for start in np.random.default_rng(seed).spawn(3)
     ]
     W, converged = fits[0].components_, fits[0].converged_
@@ -58,7 +60,13 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
         restarts = [fit.components_ for fit in fits[1:]]
     mixing = np.linalg.pinv(W / (pixels @ W.T).std(axis=0)[:, None])
     first, second = (_arranged(restart, pixels) @ mixing for restart in restarts)
-    agreement = float(sir_db(first / np.abs(first).max(axis=1, keepdims=True) @ np.linalg.pinv(second / np.abs(second).max(axis=1, keepdims=True))).min())
+    agreement = float(
+        sir_db(
+            first
+            / np.abs(first).max(axis=1, keepdims=True)
+            @ np.linalg.pinv(second / np.abs(second).max(axis=1, keepdims=True))
+        ).min()
+    )
 
     W, offsets = presentable(W, pixels)
     steps = [np.eye(n), *_search_steps(fits[0], data), W]
@@ -83,14 +91,17 @@ def pixel_rows(greys: list[Pixels], usable: Pixels, longest: int = 128) -> Float
 
 
 def _refuse_copies(greys: list[Pixels], pixels: Floats, names: list[str]) -> None:
-    correlation = np.corrcoef(pixels.T)
+    correlation = np.asarray(np.corrcoef(pixels.T))
     for i, j in combinations(range(len(greys)), 2):
         unexplained = 1 - correlation[i, j] ** 2
         if unexplained < 1e-3:
             # What differs in a re-saved copy is noise, which fades under reduction as a second scene would not.
             slope = correlation[i, j] * pixels[:, j].std() / pixels[:, i].std()
             difference = greys[j] - np.float32(slope) * greys[i]
-            if unexplained < 1e-9 or unexplained * pixels[:, j].var() < (0.3 * cv2.meanStdDev(difference)[1].item()) ** 2:
+            if (
+                unexplained < 1e-9
+                or unexplained * pixels[:, j].var() < (0.3 * cv2.meanStdDev(difference)[1].item()) ** 2
+            ):
                 raise InputError(f"{names[i]} and {names[j]} carry the same picture, so there is nothing to separate.")
     if np.linalg.eigvalsh(correlation)[0] < 1e-9:
         raise InputError(f"One of {', '.join(names)} is a mixture of the others: leave one out.")

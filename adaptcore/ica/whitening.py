@@ -1,6 +1,5 @@
 """Centred, whitened samples, and the expectations that FastICA takes over them."""
 
-
 import numpy as np
 
 from adaptcore import checks, simd

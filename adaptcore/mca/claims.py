@@ -21,8 +21,15 @@ def _final(result: Result, measure: int) -> np.ndarray:
 def _feasible(result: stability_experiment.Result) -> tuple[str, Verdict]:
     paper, exact = result.paper_eta(FINE_P), result.exact_eta(FINE_P)
     unsafe, allowed = FINE_P[paper > exact], MAP_ETA[:, None] <= result.paper_eta(MAP_P)
-    text = f"Trials diverge at {(result.diverging[allowed] > 0).mean():.0%} of the map's allowed points, and {(result.diverging[~allowed] > 0).mean():.0%} of the others. "
-    text += f"The rule passes the exact boundary from p = {unsafe.min():.2f}." if unsafe.size else "The rule stays inside the exact boundary."
+    text = (
+        f"Trials diverge at {(result.diverging[allowed] > 0).mean():.0%} of the map's allowed points, "
+        f"and {(result.diverging[~allowed] > 0).mean():.0%} of the others. "
+    )
+    text += (
+        f"The rule passes the exact boundary from p = {unsafe.min():.2f}."
+        if unsafe.size
+        else "The rule stays inside the exact boundary."
+    )
     return text, verdict(not unsafe.size, result.diverging[allowed].mean() < result.diverging[~allowed].mean())
 
 
@@ -34,7 +41,9 @@ def _ridge(result: stability_experiment.Result) -> tuple[str, Verdict]:
 
 def _speed(*results: Result) -> tuple[str, Verdict]:
     steps = [result.curves.reaches(0.99) for result in results]
-    return f"The mean cosine passes 0.99 at steps {listed(steps, ',.0f')}.", verdict(all(300 <= step <= 3000 for step in steps), np.isfinite(steps).all())
+    return f"The mean cosine passes 0.99 at steps {listed(steps, ',.0f')}.", verdict(
+        all(300 <= step <= 3000 for step in steps), np.isfinite(steps).all()
+    )
 
 
 def _norms(*results: Result) -> tuple[str, Verdict]:
@@ -44,7 +53,10 @@ def _norms(*results: Result) -> tuple[str, Verdict]:
 
 def _eigenvalues(*results: Result) -> tuple[str, Verdict]:
     found = np.array([_final(result, kernels.RAYLEIGH)[::-1] for result in results])
-    text = f"The Rayleigh quotients end at {listed(found[0], '.2f')} for p = 0.6, and {listed(found[1], '.2f')} for p = 1.5."
+    text = (
+        f"The Rayleigh quotients end at {listed(found[0], '.2f')} for p = 0.6, "
+        f"and {listed(found[1], '.2f')} for p = 1.5."
+    )
     return text, verdict(np.allclose(found, results[0].model.eigenvalues[:3], rtol=0.05))
 
 
@@ -55,7 +67,9 @@ def _orthogonal(*results: Result) -> tuple[str, Verdict]:
 
 def _swing(*results: Result) -> tuple[str, Verdict]:
     low, high = (np.ptp(result.curves.measures[0, kernels.NORM_RATIO]) for result in results)
-    return f"From our orthonormal start it spans {low:.3f} at p = 0.6, and {high:.3f} at p = 1.5.", verdict(3 < high / low < 5, high > low)
+    return f"From our orthonormal start it spans {low:.3f} at p = 0.6, and {high:.3f} at p = 1.5.", verdict(
+        3 < high / low < 5, high > low
+    )
 
 
 def _graded(result: Result) -> tuple[str, Verdict]:
@@ -65,21 +79,35 @@ def _graded(result: Result) -> tuple[str, Verdict]:
 
 def _first_to_fail(result: Result) -> tuple[str, Verdict]:
     lost = [len(curves.blow_ups) for curves in result.by_p.values()]
-    text = f"With the input power doubled, {listed(lost, 'd')} of {result.settings.trials} trials diverge, for p from 0.6 to 1.5."
+    text = (
+        f"With the input power doubled, {listed(lost, 'd')} of {result.settings.trials} "
+        "trials diverge, for p from 0.6 to 1.5."
+    )
     return text, verdict(lost[-1] > lost[0] and (np.diff(lost) >= 0).all(), lost[-1] > lost[0])
 
 
 def _table_1(result: image_experiment.Result) -> tuple[str, Verdict]:
     errors = result.errors_by_p
-    text = f"{listed(errors, '.1f')}% on {result.settings.image.capitalize()}, with r = {result.settings.r}, which we chose because the trend appears there."
+    text = (
+        f"{listed(errors, '.1f')}% on {result.settings.image.capitalize()}, with r = {result.settings.r}, "
+        "which we chose because the trend appears there."
+    )
     return text, verdict(np.allclose(errors, image_experiment.TABLE_1, atol=0.5), (np.diff(errors) > 0).all())
 
 
 PAPER = Paper(
     "Weighted Möller MCA",
-    "A generalized weighted rule for the weighted Möller algorithm (title paraphrased from the abstract; our copy lacks the authors' names).",
     (
-        Claim("Fig. 1, remark 3", "Keeping δw ≤ 0.5 gives a feasible region of p and η.", [stability_experiment.Settings()], _feasible),
+        "A generalized weighted rule for the weighted Möller algorithm (title paraphrased from the abstract; "
+        "our copy lacks the authors' names)."
+    ),
+    (
+        Claim(
+            "Fig. 1, remark 3",
+            "Keeping δw ≤ 0.5 gives a feasible region of p and η.",
+            [stability_experiment.Settings()],
+            _feasible,
+        ),
         Claim("Fig. 2, eq. 17", "δw has a ridge at p = 1.", [stability_experiment.Settings()], _ridge),
         Claim("Fig. 3", "At p = 0.6 and 1.5 the directions settle after about a thousand steps.", EXAMPLE_1, _speed),
         Claim("Fig. 4, theorems 1–2", "For every p the norms stay bounded, and settle at √d.", EXAMPLE_1, _norms),
@@ -87,8 +115,18 @@ PAPER = Paper(
         Claim("Fig. 6", "The components end orthogonal.", EXAMPLE_1, _orthogonal),
         Claim("Fig. 7", "The norm ratio swings about four times as widely at p = 1.5 as at 0.6.", EIGENVALUES, _swing),
         Claim("Fig. 8–10", "The averaged curves change by degrees as p goes from 0.6 to 1.5.", [EXAMPLE_2], _graded),
-        Claim("Example 2", "As the input grows, p = 1.5 is the first to diverge and p = 0.6 the last.", [LOUDER], _first_to_fail),
-        Claim("Fig. 11, Table 1", "Lenna's error is 16.4, 20.1, 22.9, 29.4 and 31.0% as p rises.", [image_experiment.Settings(view="strip")], _table_1),
+        Claim(
+            "Example 2",
+            "As the input grows, p = 1.5 is the first to diverge and p = 0.6 the last.",
+            [LOUDER],
+            _first_to_fail,
+        ),
+        Claim(
+            "Fig. 11, Table 1",
+            "Lenna's error is 16.4, 20.1, 22.9, 29.4 and 31.0% as p rises.",
+            [image_experiment.Settings(view="strip")],
+            _table_1,
+        ),
     ),
     (
         "Eq. 4 has a plus sign before D^(1−p), with which W shrinks to zero. We follow eq. 5, 6 and 13.",
@@ -96,6 +134,9 @@ PAPER = Paper(
         "Eq. 20 tends to d·λ rather than λ, so we also show the Rayleigh quotient.",
         "The largest d takes the smallest eigenvalue, so columns are paired with eigenvectors in reverse.",
         "The paper calls both the norm ratio and η·λ·d^(1−p) “δw”. We keep the name for the second.",
-        "The dimension, the larger eigenvalues and the start are not given. We use (1, 2, 3, 5, 7, 10) and a random orthonormal start.",
+        (
+            "The dimension, the larger eigenvalues and the start are not given. "
+            "We use (1, 2, 3, 5, 7, 10) and a random orthonormal start."
+        ),
     ),
 )

@@ -5,8 +5,6 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from adaptcore import montecarlo, progress
 from adaptcore.checks import Floats
 from adaptcore.mca import kernels
@@ -36,7 +34,7 @@ class Settings(Model):
 
 @dataclass(frozen=True)
 class Result:
-    """`model` is what `curves` simulates. `by_p` is filled in the view "several", and `path` (Wᵀ by step) in "space"."""
+    """`model` is what `curves` simulates. The view "several" fills `by_p`, and "space" `path` (Wᵀ by step)."""
 
     settings: Settings
     model: Model
@@ -46,12 +44,18 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return not any(curves.blow_ups or math.isnan(curves.reaches(0.99)) for curves in self.by_p.values() or [self.curves])
+        return not any(
+            curves.blow_ups or math.isnan(curves.reaches(0.99)) for curves in self.by_p.values() or [self.curves]
+        )
 
     @property
     def summary(self) -> str:
         if self.by_p:
-            return "Steps to a mean cosine of 0.99 · " + "; ".join(f"p = {p:g}: {_brief(c)}" for p, c in self.by_p.items()) + "."
+            return (
+                "Steps to a mean cosine of 0.99 · "
+                + "; ".join(f"p = {p:g}: {_brief(c)}" for p, c in self.by_p.items())
+                + "."
+            )
         model, curves = self.model, self.curves
         if curves.blow_ups:
             rest = " The averages leave them out." if len(curves.blow_ups) < model.trials else ""
@@ -59,8 +63,14 @@ class Result:
         if model.eta > model.eta_max:
             return f"Not converged: η is above {model.eta_max:.3g}, the exact limit at this p, so W keeps swinging."
         if math.isnan(step := curves.reaches(0.99)):
-            return f"Not converged: after {model.steps:,} steps the mean cosine is {curves.mean(kernels.COSINE)[-1]:.3f}. Raise η or the steps."
-        return f"The mean direction cosine passes 0.99 at step {step:,.0f}, and no trial diverges. Near the solution η may go up to {model.eta_max:.3g}."
+            return (
+                f"Not converged: after {model.steps:,} steps the mean cosine is "
+                f"{curves.mean(kernels.COSINE)[-1]:.3f}. Raise η or the steps."
+            )
+        return (
+            f"The mean direction cosine passes 0.99 at step {step:,.0f}, and no trial diverges. "
+            f"Near the solution η may go up to {model.eta_max:.3g}."
+        )
 
     def tables(self) -> dict[str, Table]:
         curves, blow_ups = self.curves, self.curves.blow_ups
@@ -82,7 +92,9 @@ class Result:
 
 def _brief(curves: Curves) -> str:
     step, lost = curves.reaches(0.99), len(curves.blow_ups)
-    return ("never" if math.isnan(step) else f"{step:,.0f}") + (f" ({lost} of {curves.trials} diverged)" if lost else "")
+    return ("never" if math.isnan(step) else f"{step:,.0f}") + (
+        f" ({lost} of {curves.trials} diverged)" if lost else ""
+    )
 
 
 def run(settings: Settings, executor: Executor | None = None) -> Result:

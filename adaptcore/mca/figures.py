@@ -31,7 +31,10 @@ def board(result: Result, moment: float = 1.0) -> Board:
             _several(result, kernels.EIGENVALUE, "EM: mean eigenvalue (eq. 20)", shown, 3),
         ]
     elif view == "space":
-        panels = [_space(result, shown), _measure(result, kernels.COSINE, shown, 2, 440, "Direction cosine, over all trials")]
+        panels = [
+            _space(result, shown),
+            _measure(result, kernels.COSINE, shown, 2, 440, "Direction cosine, over all trials"),
+        ]
     else:
         learning = (kernels.COSINE, kernels.NORM, kernels.ORTHOGONALITY)
         main, *others = learning if view == "learning" else (kernels.RAYLEIGH, kernels.EIGENVALUE, kernels.NORM_RATIO)
@@ -66,7 +69,10 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
     for i, colour in enumerate(charts.SERIES[: model.r]):
         mean, low, high = curves.measures[:, measure, i, :shown]
         name = f"w{SUBSCRIPTS[i]} → λ = {model.eigenvalues[model.r - 1 - i]:.3g}"
-        traces += [charts.band(steps, low, high, colour, name), charts.line(steps, mean, name, colour, legendgroup=name)]
+        traces += [
+            charts.band(steps, low, high, colour, name),
+            charts.line(steps, mean, name, colour, legendgroup=name),
+        ]
     traces.append(charts.guide(np.tile([1, model.steps, np.nan], model.r), np.repeat(limits, 3), "theory"))
 
     # Diverged trials are drawn one by one, for the column with the largest steps, up to a cross where each blew up.
@@ -75,7 +81,9 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
     ended = np.flatnonzero((last >= 0) & (last < shown - 1))
     gaps = np.column_stack([lost, np.full(len(lost), np.nan)]).ravel()
     traces.append(charts.guide(np.tile(np.r_[steps, np.nan], len(lost)), gaps, "", charts.RED, "solid", 1))
-    traces.append(charts.dots(steps[last[ended]], lost[ended, last[ended]], "diverged", charts.RED, 9, "x", cliponaxis=False))
+    traces.append(
+        charts.dots(steps[last[ended]], lost[ended, last[ended]], "diverged", charts.RED, 9, "x", cliponaxis=False)
+    )
     return Panel(title or TITLES[measure], charts.plot(traces, x, y, showlegend=width != 3), width=width, height=height)
 
 
@@ -95,7 +103,11 @@ def _space(result: Result, shown: int) -> Panel:
     model, path = result.model, np.asarray(result.path)[:shown]
     points = np.random.default_rng(0).standard_normal((300, 3)) * np.sqrt(model.eigenvalues)
     reach = 2.3 * float(np.sqrt(model.eigenvalues[-1]))
-    traces = [charts.line_3d(points, "data", charts.GREY, mode="markers", marker={"size": 2, "color": charts.GREY, "opacity": 0.5})]
+    traces = [
+        charts.line_3d(
+            points, "data", charts.GREY, mode="markers", marker={"size": 2, "color": charts.GREY, "opacity": 0.5}
+        )
+    ]
     for i, colour in enumerate(charts.SERIES[: model.r]):
         tips = path[np.isfinite(path[:, i, 0]), i]
         tips = 0.8 * reach * tips / np.linalg.norm(tips, axis=1, keepdims=True)
@@ -107,4 +119,6 @@ def _space(result: Result, shown: int) -> Panel:
         ]
     axes = (charts.axis(f"λ = {value:.3g}", -reach, reach, showticklabels=False) for value in model.eigenvalues)
     figure = charts.scene(traces, *axes, eye=(1.25, 1.0, 0.7))  # type: ignore[misc, arg-type]
-    return Panel("One trial: the columns of W turn to the thin axes of the cloud. Drag to rotate", figure, width=4, height=440)
+    return Panel(
+        "One trial: the columns of W turn to the thin axes of the cloud. Drag to rotate", figure, width=4, height=440
+    )

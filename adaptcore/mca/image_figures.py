@@ -20,8 +20,18 @@ def board(result: Result, moment: float = 1.0) -> Board:
     index = charts.upto(len(learning.steps), moment)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
     removed = blocks.removed(basis)
-    pictures = [blocks.original, blocks.original - removed, 0.5 + GAIN * removed, blocks.original - blocks.removed(result.exact_basis)]
-    captions = ["original", f"reconstruction: {blocks.error(basis):.1f}%", f"removed (×{GAIN})", f"exact (eigh): {blocks.error(result.exact_basis):.1f}%"]
+    pictures = [
+        blocks.original,
+        blocks.original - removed,
+        0.5 + GAIN * removed,
+        blocks.original - blocks.removed(result.exact_basis),
+    ]
+    captions = [
+        "original",
+        f"reconstruction: {blocks.error(basis):.1f}%",
+        f"removed (×{GAIN})",
+        f"exact (eigh): {blocks.error(result.exact_basis):.1f}%",
+    ]
     panels = [Panel("The picture without its minor components. Drag a box to zoom", charts.gallery(pictures, captions))]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
@@ -40,8 +50,17 @@ def _strip(result: Result) -> list[Panel]:
         charts.dots([result.settings.p], [result.error], "your p", charts.ORANGE, 13, "diamond"),
     ]
     return [
-        Panel("The paper's fig. 11", charts.gallery([blocks.original, *pictures], ["original", *captions], 384), height=200),
-        Panel("Reconstruction error", charts.plot(traces, charts.axis("p", -0.05, 2.05), charts.axis("error (%)", 0, 60)), width=3, height=260),
+        Panel(
+            "The paper's fig. 11",
+            charts.gallery([blocks.original, *pictures], ["original", *captions], 384),
+            height=200,
+        ),
+        Panel(
+            "Reconstruction error",
+            charts.plot(traces, charts.axis("p", -0.05, 2.05), charts.axis("error (%)", 0, 60)),
+            width=3,
+            height=260,
+        ),
         Panel("Beside Table 1", table=result.tables()["table-1"], width=3),
     ]
 
@@ -49,6 +68,8 @@ def _strip(result: Result) -> list[Panel]:
 def _sheet(patterns: Floats, zoom: int = 6) -> Floats:
     across = math.ceil(math.sqrt(1.3 * len(patterns)))
     tiles = np.full((math.ceil(len(patterns) / across) * across, SIDE + 1, SIDE + 1), 0.5)
-    tiles[: len(patterns), :SIDE, :SIDE] += 0.5 * (patterns / np.abs(patterns).max(axis=1, keepdims=True)).reshape(-1, SIDE, SIDE)
+    tiles[: len(patterns), :SIDE, :SIDE] += 0.5 * (patterns / np.abs(patterns).max(axis=1, keepdims=True)).reshape(
+        -1, SIDE, SIDE
+    )
     sheet = tiles.reshape(-1, across, SIDE + 1, SIDE + 1).swapaxes(1, 2).reshape(-1, across * (SIDE + 1))
     return sheet.repeat(zoom, axis=0).repeat(zoom, axis=1)

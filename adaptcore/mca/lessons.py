@@ -39,7 +39,9 @@ CURVES = (
         "What makes a problem hard?",
         {"spectrum": (1, 2, 3, 3.05, 7, 10), "known": True},
         "A small gap. With λ = 3 next to 3.05, w₁ is still turning when the other two have finished.",
-        lambda r: r.curves.measures[0, kernels.COSINE, 0, -1] < 0.99 < r.curves.measures[0, kernels.COSINE, 1:, -1].min(),
+        lambda r: (
+            r.curves.measures[0, kernels.COSINE, 0, -1] < 0.99 < r.curves.measures[0, kernels.COSINE, 1:, -1].min()
+        ),
     ),
 )
 
@@ -55,7 +57,10 @@ STABILITY = (
         "The rule can be wrong",
         "Is δw ≤ 0.5 enough?",
         {"p": 1.5, "eta": 0.33},
-        "Not here. The point lies below the paper's line, yet W never settles: the rule ignores the largest eigenvalue.",
+        (
+            "Not here. The point lies below the paper's line, yet W never settles: "
+            "the rule ignores the largest eigenvalue."
+        ),
         lambda r: r.settings.eta < r.paper_eta(np.array([1.5]))[0] and not r.point.distance[0, -1] < 1e-3,
     ),
     Lesson(

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +15,30 @@ from adaptcore.mca import boundary, kernels
 from adaptcore.mca.state import NO_MARKS, State, Walk, orthonormal, target_axes
 from adaptcore.settings import BaseSettings, box, choice, numbers, random_seed, slider, switch, trial_count
 
-STARTS = {"orthonormal": "Random, orthonormal", "small": "Random, small", "large": "Random, large", "near": "Near the solution"}
+STARTS = {
+    "orthonormal": "Random, orthonormal",
+    "small": "Random, small",
+    "large": "Random, large",
+    "near": "Near the solution",
+}
 DRAFT_WORK = 12e6  # steps × trials × `step_cost`: about 15 ms
 P_RANGE, ETA_RANGE = (0.0, 2.0), (0.001, 0.4)
 
 
 def exponent(default: float = 1.0) -> float:
-    return slider(default, *P_RANGE, 0.01, "p · weighting exponent", "Column i learns at the rate η·dᵢ^(−p). p = 1 is the modified Möller algorithm.")
+    return slider(
+        default,
+        *P_RANGE,
+        0.01,
+        "p · weighting exponent",
+        "Column i learns at the rate η·dᵢ^(−p). p = 1 is the modified Möller algorithm.",
+    )
 
 
 def learning_rate(default: float = 0.015) -> float:
-    return slider(default, *ETA_RANGE, 0.001, "η · learning rate", "The size of each step. Larger is faster, until it diverges.")
+    return slider(
+        default, *ETA_RANGE, 0.001, "η · learning rate", "The size of each step. Larger is faster, until it diverges."
+    )
 
 
 def _stretched(values: tuple[float, ...], count: int) -> Floats:
@@ -39,18 +52,36 @@ class Model(BaseSettings):
     p: float = exponent()
     eta: float = learning_rate()
     known: bool = switch(False, "R is known", "Use the true correlation matrix R instead of its running estimate R̂.")
-    spectrum: tuple[float, ...] = numbers((1, 2, 3, 5, 7, 10), 0.001, 1000, (1, 24), "Spectrum", "The eigenvalues of R. A list of another length is stretched to n values.")
+    spectrum: tuple[float, ...] = numbers(
+        (1, 2, 3, 5, 7, 10),
+        0.001,
+        1000,
+        (1, 24),
+        "Spectrum",
+        "The eigenvalues of R. A list of another length is stretched to n values.",
+    )
     n: int = slider(6, 2, 24, 1, "n · dimension", "The length of each data vector.")
     r: int = slider(3, 1, 6, 1, "r · components", "How many minor components to find: the columns of W.", at_most="n")
-    weights: tuple[float, ...] = numbers((1, 2, 4), 0.01, 100, (1, 6), "D · weights", "Increasing. Column i settles at length √dᵢ. A list of another length is stretched to r values.")
-    start: str = choice("orthonormal", STARTS, "Start", "Where W begins. Small is a tenth of unit length, and large three times.")
+    weights: tuple[float, ...] = numbers(
+        (1, 2, 4),
+        0.01,
+        100,
+        (1, 6),
+        "D · weights",
+        "Increasing. Column i settles at length √dᵢ. A list of another length is stretched to r values.",
+    )
+    start: str = choice(
+        "orthonormal", STARTS, "Start", "Where W begins. Small is a tenth of unit length, and large three times."
+    )
     steps: int = box(3000, 10, 50_000, "Steps", "One update for each sample.")
     trials: int = trial_count(20)
     seed: int = random_seed()
 
     def validate(self) -> None:
         if (np.diff(self.d) <= 0).any():
-            raise InputError(f"weights must be strictly increasing, with two or more values if r is above 1; not {self.weights}.")
+            raise InputError(
+                f"weights must be strictly increasing, with two or more values if r is above 1; not {self.weights}."
+            )
 
     @property
     def eigenvalues(self) -> Floats:
@@ -74,9 +105,17 @@ class Model(BaseSettings):
 
     @property
     def problem(self) -> "Problem":
-        return Problem(tuple(self.eigenvalues.tolist()), tuple(self.d.tolist()), self.start, self.known, self.steps, self.trials, self.seed)
+        return Problem(
+            tuple(self.eigenvalues.tolist()),
+            tuple(self.d.tolist()),
+            self.start,
+            self.known,
+            self.steps,
+            self.trials,
+            self.seed,
+        )
 
-    def model(self, **changes: object) -> "Model":
+    def model(self, **changes: Any) -> "Model":
         """Only what the simulation depends on."""
         return Model(**{name: getattr(self, name) for name in Model.specs()} | changes)
 
@@ -160,7 +199,13 @@ def simulate(model: Model, executor: Executor | None) -> Curves:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_measure, model.rule, marks, targets), model.problem, executor)
     measures, ends = np.array([measures for measures, _ in outcomes]), np.array([end for _, end in outcomes])
-    return Curves(marks, montecarlo.spread(measures[ends == 0]), measures[ends > 0][:8].copy(), ends[ends > 0].tolist(), model.trials)
+    return Curves(
+        marks,
+        montecarlo.spread(measures[ends == 0]),
+        measures[ends > 0][:8].copy(),
+        ends[ends > 0].tolist(),
+        model.trials,
+    )
 
 
 def explain_divergence(model: Model, blow_ups: list[int]) -> str:

@@ -29,10 +29,14 @@ class Settings(Model):
     page = "stability"
 
     known: bool = switch(True, "R is known", "The exact boundary is for a known R. A running estimate diverges sooner.")
-    start: str = choice("near", STARTS, "Start", "The exact boundary holds near the solution. A far start diverges sooner.")
+    start: str = choice(
+        "near", STARTS, "Start", "The exact boundary holds near the solution. A far start diverges sooner."
+    )
     lam: float = slider(3.0, 0.1, 10, 0.1, "λ · eigenvalue of the surface", "The eigenvalue in δw = η·λ·d^(1−p).")
     weight: float = slider(4.0, 0.1, 10, 0.1, "d · weight of the surface", "The weight in δw = η·λ·d^(1−p).")
-    limit: float = slider(0.5, 0.05, 2, 0.05, "Limit on δw", "The paper calls a setting feasible while δw stays below 0.5.")
+    limit: float = slider(
+        0.5, 0.05, 2, 0.05, "Limit on δw", "The paper calls a setting feasible while δw stays below 0.5."
+    )
 
 
 @dataclass(frozen=True)
@@ -79,17 +83,32 @@ class Result:
         if point.blow_ups:
             return f"{explain_divergence(settings, point.blow_ups)} {rule}"
         if not self.ok:
-            return f"Not converged: η is above {settings.eta_max:.3g}, the exact limit at this p, so W keeps swinging. {rule}"
+            return (
+                f"Not converged: η is above {settings.eta_max:.3g}, the exact limit at this p, so W keeps swinging. "
+                f"{rule}"
+            )
         measured = "" if math.isnan(point.thousandfold) else f" ({point.thousandfold:,.0f} measured)"
         predicted = thousandfold(float(boundary.contraction(settings.modes, settings.eta)))
-        return f"Stable: the exact limit is η = {settings.eta_max:.3g}. With R known, errors shrink a thousandfold in {predicted:,.0f} steps{measured}. {rule}"
+        return (
+            f"Stable: the exact limit is η = {settings.eta_max:.3g}. "
+            f"With R known, errors shrink a thousandfold in {predicted:,.0f} steps{measured}. {rule}"
+        )
 
     def tables(self) -> dict[str, Table]:
         settings, point = self.settings, self.point
         p, eta = (grid.ravel().round(6) for grid in np.meshgrid(MAP_P, MAP_ETA))
         return {
-            "boundary": {"p": FINE_P.round(6), "exact_eta_max": self.exact_eta(FINE_P), "paper_eta_max": self.paper_eta(FINE_P)},
-            "map": {"p": p, "eta": eta, "share_diverging": self.diverging.ravel(), "delta_w": boundary.delta_w(eta, p, settings.lam, settings.weight)},
+            "boundary": {
+                "p": FINE_P.round(6),
+                "exact_eta_max": self.exact_eta(FINE_P),
+                "paper_eta_max": self.paper_eta(FINE_P),
+            },
+            "map": {
+                "p": p,
+                "eta": eta,
+                "share_diverging": self.diverging.ravel(),
+                "delta_w": boundary.delta_w(eta, p, settings.lam, settings.weight),
+            },
             "run": {
                 "step": point.steps,
                 **{f"distance_{name}": row for name, row in zip(("mean", "p10", "p90"), point.distance, strict=True)},
@@ -116,7 +135,9 @@ def _point(model: Model, executor: Executor | None) -> Point:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_distance, model.rule, marks, targets), model.problem, executor)
     distances, ends = np.array([distance for distance, _ in outcomes]), np.array([end for _, end in outcomes])
-    return Point(marks, montecarlo.spread(distances[ends == 0]), distances[ends > 0][:8].copy(), ends[ends > 0].tolist())
+    return Point(
+        marks, montecarlo.spread(distances[ends == 0]), distances[ends > 0][:8].copy(), ends[ends > 0].tolist()
+    )
 
 
 def _blow_ups(trial: Trial) -> NDArray[np.bool_]:
@@ -154,4 +175,6 @@ def fastest(settings: Settings) -> Settings:
         if failure is None:
             return settings.but(p=p, eta=eta)
         order.insert(0, order.pop(order.index(failure)))  # the hardest start will likely fail the next one too
-    raise InputError("No p and η within the sliders' range bring every trial to the solution. Try more steps, or a smaller start.")
+    raise InputError(
+        "No p and η within the sliders' range bring every trial to the solution. Try more steps, or a smaller start."
+    )

@@ -23,14 +23,28 @@ def _map(result: Result) -> Panel:
         "zmin": 0,
         "zmax": 100,
         "colorscale": [[0, charts.tint(charts.RED, 0)], [1, charts.tint(charts.RED, 0.55)]],
-        "colorbar": {"title": {"text": "trials that diverge", "side": "right"}, "ticksuffix": "%", "thickness": 10, "outlinewidth": 0},
+        "colorbar": {
+            "title": {"text": "trials that diverge", "side": "right"},
+            "ticksuffix": "%",
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
         "hovertemplate": "p = %{x}, η = %{y}: %{z:.0f}% diverge<extra></extra>",
     }
     traces = [
         shading,
         charts.line(FINE_P, result.paper_eta(FINE_P), "paper's rule", charts.GREEN, hoverinfo="skip"),
         charts.line(FINE_P, result.exact_eta(FINE_P), "exact boundary", charts.BLUE, 3, hoverinfo="skip"),
-        charts.dots([result.settings.p], [result.settings.eta], "you", charts.ORANGE, 14, "diamond", hoverinfo="skip", cliponaxis=False),
+        charts.dots(
+            [result.settings.p],
+            [result.settings.eta],
+            "you",
+            charts.ORANGE,
+            14,
+            "diamond",
+            hoverinfo="skip",
+            cliponaxis=False,
+        ),
     ]
     x, y = charts.axis("p", *P_RANGE), charts.axis("η", 0, ETA_RANGE[1])
     figure = charts.plot(traces, x, y, meta={"pick": ["p", "eta"]}, hovermode="closest", margin={"r": 80})
@@ -47,12 +61,33 @@ def _surface(result: Result) -> Panel:
     contour = s.limit / delta_w(1.0, FINE_P, s.lam, s.weight)
     here = [[s.p, s.eta, float(delta_w(s.eta, s.p, s.lam, s.weight))]]
     traces = [
-        sheet | {"z": height, "cmin": 0, "cmax": top, "colorscale": [[0, "#bfe0f5"], [1, charts.BLUE]], "hovertemplate": hover},
-        charts.line_3d(np.column_stack([FINE_P, contour, np.full_like(FINE_P, s.limit)]), f"δw = {s.limit:g}", charts.GREEN, 8),
-        charts.line_3d(np.column_stack([np.ones_like(eta), eta, delta_w(eta, 1.0, s.lam, s.weight)]), "p = 1", charts.PINK, 8),
-        charts.line_3d(here, "you", charts.ORANGE, mode="markers", marker={"size": 7, "color": charts.ORANGE, "symbol": "diamond"}),
+        sheet
+        | {
+            "z": height,
+            "cmin": 0,
+            "cmax": top,
+            "colorscale": [[0, "#bfe0f5"], [1, charts.BLUE]],
+            "hovertemplate": hover,
+        },
+        charts.line_3d(
+            np.column_stack([FINE_P, contour, np.full_like(FINE_P, s.limit)]), f"δw = {s.limit:g}", charts.GREEN, 8
+        ),
+        charts.line_3d(
+            np.column_stack([np.ones_like(eta), eta, delta_w(eta, 1.0, s.lam, s.weight)]), "p = 1", charts.PINK, 8
+        ),
+        charts.line_3d(
+            here, "you", charts.ORANGE, mode="markers", marker={"size": 7, "color": charts.ORANGE, "symbol": "diamond"}
+        ),
     ]
-    figure = charts.scene(traces, charts.axis("p", *P_RANGE), charts.axis("η", 0, ETA_RANGE[1]), charts.axis("δw", 0, top), (1.35, -1.55, 0.45), aspectmode="manual", aspectratio={"x": 1.1, "y": 1.1, "z": 0.8})
+    figure = charts.scene(
+        traces,
+        charts.axis("p", *P_RANGE),
+        charts.axis("η", 0, ETA_RANGE[1]),
+        charts.axis("δw", 0, top),
+        (1.35, -1.55, 0.45),
+        aspectmode="manual",
+        aspectratio={"x": 1.1, "y": 1.1, "z": 0.8},
+    )
     return Panel("δw = η·λ·d^(1−p). Drag to rotate", figure, width=3)
 
 
@@ -65,5 +100,9 @@ def _run(result: Result, shown: int) -> Panel:
         charts.line(steps, mean, "mean over trials", charts.BLUE),
         charts.guide(np.tile(np.r_[steps, np.nan], len(point.lost)), lost, "diverged", charts.RED, "solid", 1),
     ]
-    figure = charts.plot(traces, charts.axis("step", 1, result.settings.steps, log=True), charts.axis("‖W − W*‖ / ‖W*‖", FLOOR / 3, 1e3, log=True))
+    figure = charts.plot(
+        traces,
+        charts.axis("step", 1, result.settings.steps, log=True),
+        charts.axis("‖W − W*‖ / ‖W*‖", FLOOR / 3, 1e3, log=True),
+    )
     return Panel("This point, run: distance from the solution W*", figure, height=240)

@@ -22,7 +22,9 @@ def _gain(result: Result) -> float:
 def _flatter(result: Result) -> tuple[str, Verdict]:
     s = result.settings
     losses = [kernels.loss(np.array(0.5), s.lam, alpha, s.beta).item() for alpha in (2, 4, 6)]
-    return f"At e = 0.5 the loss is {listed(losses, '.4f')} above its minimum, for α = 2, 4 and 6.", verdict((np.diff(losses) < 0).all())
+    return f"At e = 0.5 the loss is {listed(losses, '.4f')} above its minimum, for α = 2, 4 and 6.", verdict(
+        (np.diff(losses) < 0).all()
+    )
 
 
 def _more_accurate(*results: Result) -> tuple[str, Verdict]:
@@ -33,52 +35,81 @@ def _more_accurate(*results: Result) -> tuple[str, Verdict]:
 
 def _gain_grows(*results: Result) -> tuple[str, Verdict]:
     gains = np.reshape([_gain(result) for result in results], (-1, 3)).mean(axis=0)
-    return f"The mean gain is {listed(gains, '+.1f')} dB, for α = 2, 4 and 6.", verdict(gains[1:].min() > gains[0] + CLEAR_DB, gains[1:].min() > gains[0])
+    return f"The mean gain is {listed(gains, '+.1f')} dB, for α = 2, 4 and 6.", verdict(
+        gains[1:].min() > gains[0] + CLEAR_DB, gains[1:].min() > gains[0]
+    )
 
 
 def _high_alpha(*results: Result) -> tuple[str, Verdict]:
     levels = np.reshape([result.steady() for result in results], (-1, 3)).mean(axis=0)
-    return f"The mean steady MSD is {listed(levels, '.1f')} dB, for α = 2, 4 and 6.", verdict(levels[1:].max() < levels[0] - CLEAR_DB, levels[1:].max() < levels[0])
+    return f"The mean steady MSD is {listed(levels, '.1f')} dB, for α = 2, 4 and 6.", verdict(
+        levels[1:].max() < levels[0] - CLEAR_DB, levels[1:].max() < levels[0]
+    )
 
 
 def _operations(result: Result) -> tuple[str, Verdict]:
     counts = [cost.operations(result.settings.rules()[name], result.settings.taps) for name in BY_COST]
     products, sums = ([count[kind] for count in counts] for kind in ("multiplications", "additions"))
-    text = f"RGMCC, GRKRSL and RGMCCVC take {listed(products, 'd')} multiplications, and {listed(sums, 'd')} additions. Our moving centre may be cheaper than the paper's."
-    return text, verdict((np.diff(products) > 0).all() and (np.diff(sums) > 0).all(), products[0] < products[1] and sums[0] < sums[1])
+    text = f"RGMCC, GRKRSL and RGMCCVC take {listed(products, 'd')} multiplications, and {listed(sums, 'd')} additions."
+    text += " Our moving centre may be cheaper than the paper's."
+    return text, verdict(
+        (np.diff(products) > 0).all() and (np.diff(sums) > 0).all(), products[0] < products[1] and sums[0] < sums[1]
+    )
 
 
 def _times(*results: Result) -> tuple[str, Verdict]:
     times = np.mean([[result.nanoseconds[name] for name in BY_COST] for result in results], axis=0)
     steps = times[1:] / times[:-1]
-    return f"RGMCC, GRKRSL and RGMCCVC take {listed(times, '.0f')} ns a sample. Gaps under 10% do not count.", verdict((steps > 1.1).all(), steps[0] > 1.1)
+    return f"RGMCC, GRKRSL and RGMCCVC take {listed(times, '.0f')} ns a sample. Gaps under 10% do not count.", verdict(
+        (steps > 1.1).all(), steps[0] > 1.1
+    )
 
 
 def _values(*results: Result) -> tuple[str, Verdict]:
-    return f"At α = 4, the four cases settle at {listed([result.steady() for result in results], '.1f')} dB.", Verdict.MISSING
+    return (
+        f"At α = 4, the four cases settle at {listed([result.steady() for result in results], '.1f')} dB.",
+        Verdict.MISSING,
+    )
 
 
 PAPER = Paper(
     "GRKRSL-SPC",
-    "Wang Dai-li, Wang Shi-yuan, Zhang Tao and Qi Le-tian, “Generalized recursive kernel risk-sensitive algorithm for sparse "
-    "system identification” (title translated), Journal of Southwest University 44(4), 2022.",
+    (
+        "Wang Dai-li, Wang Shi-yuan, Zhang Tao and Qi Le-tian, "
+        "“Generalized recursive kernel risk-sensitive algorithm for sparse "
+    )("system identification” (title translated), Journal of Southwest University 44(4), 2022."),
     (
         Claim("Fig. 1", "A larger α makes the loss flatter for small errors.", [Settings(view="loss")], _flatter),
-        Claim("Fig. 3(a)", "At one speed it is clearly the most accurate: 1/16, binary noise.", _cases("binary", 16), _more_accurate),
+        Claim(
+            "Fig. 3(a)",
+            "At one speed it is clearly the most accurate: 1/16, binary noise.",
+            _cases("binary", 16),
+            _more_accurate,
+        ),
         Claim("Fig. 3(b)", "The same for 5/30, binary noise.", _cases("binary", 30), _more_accurate),
         Claim("Fig. 3", "Its lead is largest at α = 4 and 6.", _cases("binary", 16, 30), _gain_grows),
-        Claim("Fig. 4(a)", "It is the most accurate for 1/16, sinusoidal noise.", _cases("sinusoidal", 16), _more_accurate),
+        Claim(
+            "Fig. 4(a)", "It is the most accurate for 1/16, sinusoidal noise.", _cases("sinusoidal", 16), _more_accurate
+        ),
         Claim("Fig. 4(b)", "The same for 5/30, sinusoidal noise.", _cases("sinusoidal", 30), _more_accurate),
         Claim("Fig. 4", "In sinusoidal noise, α = 4 and 6 beat α = 2.", _cases("sinusoidal", 16, 30), _high_alpha),
-        Claim("Table 2", "It needs more operations than RGMCC-SPC, and fewer than RGMCCVC-SPC.", COSTS[:1], _operations),
+        Claim(
+            "Table 2", "It needs more operations than RGMCC-SPC, and fewer than RGMCCVC-SPC.", COSTS[:1], _operations
+        ),
         Claim("Table 3", "The run times are in that order too.", COSTS, _times),
         Claim("Fig. 3–4, Table 3, values", "The printed MSDs and parameters.", COSTS, _values),
     ),
     (
         "The gain G (eq. 20) is missing from our copy. We derive it from the inversion lemma.",
         "The penalty's gradient h′ (eq. 13) is missing. We use that of the correntropy-induced metric.",
-        "Both baselines are rebuilt from their description, as settings of the same recursion. The moving centre is a running Huber mean.",
-        "The parameters and the noise model are lost. We add 6% of outliers of deviation 15, and tune every filter with the same effort.",
+        (
+            "Both baselines are rebuilt from their description, as settings of the same recursion. "
+            "The moving centre is a running Huber mean."
+        ),
+        (
+            "The parameters and the noise model are lost. "
+            "We add 6% of outliers of deviation 15, and tune every filter with the same effort."
+        ),
         "Fig. 2 is a block diagram, and Table 1 is the algorithm itself.",
     ),
 )

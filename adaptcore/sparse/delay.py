@@ -19,14 +19,18 @@ class Correlator:
         self.first_lag, self._count = 1 - x.size, x.size + length - 1
         self._size = fft.next_fast_len(self._count, real=True)
         spectrum = fft.rfft(x.astype(np.float32), self._size)
-        power = np.maximum(ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // 1024)), 0)
+        power = np.maximum(
+            ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // 1024)), 0
+        )
         self._inverse = spectrum.conj() / (power + 1e-3 * power.mean()).astype(np.float32)
 
     def response(self, d: Floats) -> tuple[Floats, float]:
         """The response with its insignificant taps zeroed, and the strongest tap's standard score."""
         level = envelope(d)
         clipped = np.clip(d, -3 * level, 3 * level).astype(np.float32)  # clicks would drown the rest
-        taps = np.roll(fft.irfft(fft.rfft(clipped, self._size) * self._inverse, self._size), -self.first_lag)[: self._count]
+        taps = np.roll(fft.irfft(fft.rfft(clipped, self._size) * self._inverse, self._size), -self.first_lag)[
+            : self._count
+        ]
         peak = int(np.abs(taps).argmax())
         # Chance correlation varies with the lag, as loud passages slide past each other: judge it nearby.
         spread = 1.48 * float(np.median(np.abs(taps[max(0, peak - 2000) : peak + 2000]))) + 1e-30

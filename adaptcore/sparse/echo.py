@@ -46,7 +46,9 @@ class Pair:
         """The median and robust deviation of errors, where there is input."""
         sample = errors[self.active][:: max(1, int(self.active.sum()) // 100_000)]
         centre = float(np.median(sample))
-        return centre, max(1.48 * float(np.median(np.abs(sample - centre))), QUIETEST * float(self.d[self.active].std()), 1e-30)
+        return centre, max(
+            1.48 * float(np.median(np.abs(sample - centre))), QUIETEST * float(self.d[self.active].std()), 1e-30
+        )
 
     def reduction_db(self, residual: Floats) -> float:
         centre, spread = self.centre_and_spread(residual)
@@ -126,7 +128,9 @@ def _sparse(taps: Floats, covariance: Floats) -> Floats:
     return result
 
 
-def _choose_window(pair: Pair, wide: Floats, residual: Floats, delay: int, correlator: Correlator, n_taps: int) -> tuple[Floats, int, bool]:
+def _choose_window(
+    pair: Pair, wide: Floats, residual: Floats, delay: int, correlator: Correlator, n_taps: int
+) -> tuple[Floats, int, bool]:
     """The best n_taps of a wider estimate, their delay, and whether much of the echo lies elsewhere."""
     centre, spread = pair.centre_and_spread(residual)
     # With the strong taps gone, weak ones further off show in the correlation.
@@ -151,7 +155,10 @@ def cancel_echo(x: Floats, d: Floats, n_taps: int) -> Cancellation:
         pair = _delayed(x, d, delay)
         wide = _learn(pair, n_taps + 2 * spare)
     residual = pair.residual(wide)
-    if pair.persistence(residual) < (4 if score > SURE_SCORE else 8) and pair.reduction_db(residual) < SURE_REDUCTION_DB:
+    if (
+        pair.persistence(residual) < (4 if score > SURE_SCORE else 8)
+        and pair.reduction_db(residual) < SURE_REDUCTION_DB
+    ):
         return Cancellation(np.zeros(n_taps), 0, d, 0.0, [])
 
     taps, delay, cut_off = _choose_window(pair, wide, residual, delay, correlator, n_taps)
@@ -164,10 +171,16 @@ def cancel_echo(x: Floats, d: Floats, n_taps: int) -> Cancellation:
     # A path that drifts is better followed than averaged. Try that on an excerpt before paying for all of it.
     forgetting, excerpt = 1 - 1 / (1000 + 10 * n_taps), pair.loudest(max(2 * EXCERPT, 40 * n_taps))
     with part(2, 4, "Checking for drift"):
-        fixed, following = excerpt.reduction_db(excerpt.residual(taps)), excerpt.reduction_db(_adapt(excerpt, taps, forgetting)[2])
+        fixed, following = (
+            excerpt.reduction_db(excerpt.residual(taps)),
+            excerpt.reduction_db(_adapt(excerpt, taps, forgetting)[2]),
+        )
     if min(following, 60) > fixed + 3:
         with part(3, 4, "Following the drift"):
             residual = _adapt(pair, taps, forgetting)[2]
-        notes.append("No fixed response fits the whole recording, so the residual follows the changes. The response is an average.")
+        notes.append(
+            "No fixed response fits the whole recording, so the residual follows the changes. "
+            "The response is an average."
+        )
     report(1.0, "Done")
     return Cancellation(taps, delay, residual, pair.reduction_db(residual), notes)

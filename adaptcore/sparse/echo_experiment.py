@@ -27,7 +27,9 @@ def babble(seconds: float, rng: np.random.Generator) -> Floats:
         phase = rng.uniform(100, 190) * time * (1 + rng.uniform(-0.6, 0.6) * time)
         buzz = np.diff(phase // 1, prepend=0) + 0.02 * rng.standard_normal(length)
         formants = rng.uniform([300, 900, 2300], [800, 2200, 3200])
-        resonance = sum(gain / (1 + 1j * (frequency - centre) / 90) for gain, centre in zip((1, 0.5, 0.2), formants, strict=True))
+        resonance = sum(
+            gain / (1 + 1j * (frequency - centre) / 90) for gain, centre in zip((1, 0.5, 0.2), formants, strict=True)
+        )
         loudness = rng.uniform(0.3, 1) * (rng.random() > 0.15)
         syllables.append(np.fft.irfft(np.fft.rfft(buzz - buzz.mean()) * resonance) * np.hanning(length) * loudness)
     sound = np.concatenate(syllables)
@@ -47,7 +49,9 @@ def example() -> tuple[File, File]:
     rng, path = np.random.default_rng(0), np.zeros(EXAMPLE_DELAY + max(EXAMPLE_TAPS) + 1)
     path[EXAMPLE_DELAY + np.array(list(EXAMPLE_TAPS))] = list(EXAMPLE_TAPS.values())
     played = babble(4, rng)
-    return File("played.wav", audio.encode(played, RATE)), File("recorded.wav", audio.encode(record(played, path, rng), RATE))
+    return File("played.wav", audio.encode(played, RATE)), File(
+        "recorded.wav", audio.encode(record(played, path, rng), RATE)
+    )
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,16 @@ def board(result: Result, moment: float = 1.0) -> Board:
     seconds = np.linspace(0, found.recorded.size / (found.rate or 1), blocks)
     before, after = _level_db(found.recorded, blocks), _level_db(found.residual, blocks)
     levels = charts.plot(
-        [charts.line(seconds, before, "recording", charts.GREY, 1.5), charts.line(seconds, after, "residual", charts.BLUE, 1.5)],
+        [
+            charts.line(seconds, before, "recording", charts.GREY, 1.5),
+            charts.line(seconds, after, "residual", charts.BLUE, 1.5),
+        ],
         charts.axis("seconds", 0, seconds[-1]),
         charts.axis("level (dB)", np.median(after) - 15, before.max() + 5),
     )
-    return Board([Panel("Impulse response", response, width=3, height=290), Panel("Level between the clicks", levels, width=3, height=290)])
+    return Board(
+        [
+            Panel("Impulse response", response, width=3, height=290),
+            Panel("Level between the clicks", levels, width=3, height=290),
+        ]
+    )

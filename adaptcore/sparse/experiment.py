@@ -32,26 +32,65 @@ DRAFT_WORK, MOST_WORK = 2.5e8, 6e11
 class Settings(Scenario):
     page = "sparse-filter"
 
-    lam: float = slider(2.0, 0, 8, 0.1, "λ · risk sensitivity", "How much more a moderate error counts than a small one. 0 gives RGMCC-SPC.")
-    alpha: float = slider(4.0, 1, 8, 0.1, "α · kernel shape", "2 is a Gaussian kernel. Higher is flatter near zero, with a sharper cut-off.")
+    lam: float = slider(
+        2.0,
+        0,
+        8,
+        0.1,
+        "λ · risk sensitivity",
+        "How much more a moderate error counts than a small one. 0 gives RGMCC-SPC.",
+    )
+    alpha: float = slider(
+        4.0,
+        1,
+        8,
+        0.1,
+        "α · kernel shape",
+        "2 is a Gaussian kernel. Higher is flatter near zero, with a sharper cut-off.",
+    )
     beta: float = slider(0.1, 0.01, 2, 0.01, "β · kernel sharpness", "Errors far beyond β^(−1/α) are ignored.")
-    rho: float = slider(20.0, 0, 500, 1, "ρ · pull towards zero", "The strength of the sparsity penalty. Too much for σ makes small taps oscillate.")
+    rho: float = slider(
+        20.0,
+        0,
+        500,
+        1,
+        "ρ · pull towards zero",
+        "The strength of the sparsity penalty. Too much for σ makes small taps oscillate.",
+    )
     sigma: float = slider(0.05, 0.01, 0.5, 0.01, "σ · reach of the pull", "Taps much larger than σ are left alone.")
     forgetting: float = slider(0.995, 0.9, 1, 0.001, "μ · forgetting factor", "The memory is about 1/(1 − μ) samples.")
     p0: float = box(0.1, 0.001, 1000, "p₀ · initial P", "P starts as p₀·I. Larger values make the first steps bolder.")
-    rgmcc: tuple[float, ...] = numbers((), 0, 1000, (0, 3), "RGMCC-SPC's own β, ρ, p₀", "Leave it empty to share those above.")
-    rgmccvc: tuple[float, ...] = numbers((), 0, 1000, (0, 4), "RGMCCVC-SPC's own β, ρ, p₀, centre rate", "Leave it empty to share those above.")
+    rgmcc: tuple[float, ...] = numbers(
+        (), 0, 1000, (0, 3), "RGMCC-SPC's own β, ρ, p₀", "Leave it empty to share those above."
+    )
+    rgmccvc: tuple[float, ...] = numbers(
+        (), 0, 1000, (0, 4), "RGMCCVC-SPC's own β, ρ, p₀, centre rate", "Leave it empty to share those above."
+    )
     own: bool = switch(False, "Use my recordings", "Otherwise a generated example is used.")
-    echo_taps: int = box(128, 1, 1024, "Taps of the response", "Its length after the bulk delay. The time grows with the square of this.")
-    view: str = views(learning="Learning", loss="Loss", shape="Sweep λ, α", sparsity="Sweep sparsity", cost="Cost", recordings="Recordings")
+    echo_taps: int = box(
+        128, 1, 1024, "Taps of the response", "Its length after the bulk delay. The time grows with the square of this."
+    )
+    view: str = views(
+        learning="Learning",
+        loss="Loss",
+        shape="Sweep λ, α",
+        sparsity="Sweep sparsity",
+        cost="Cost",
+        recordings="Recordings",
+    )
 
     def validate(self) -> None:
         for name in ("rgmcc", "rgmccvc"):
             own, spec = getattr(self, name), self.spec(name)
             if own and (len(own) != spec.length[1] or own[2] < 0.001 or max(own[3:], default=0) > 1):
-                raise InputError(f"{name} must be empty, or hold {spec.label}; with p₀ at least 0.001 and a rate of at most 1.")
+                raise InputError(
+                    f"{name} must be empty, or hold {spec.label}; with p₀ at least 0.001 and a rate of at most 1."
+                )
         if self.work > MOST_WORK:
-            raise InputError(f"trials: at most {int(self.trials * MOST_WORK / self.work)} fit in this view with these taps and samples.")
+            raise InputError(
+                f"trials: at most {int(self.trials * MOST_WORK / self.work)} fit "
+                "in this view with these taps and samples."
+            )
 
     def rules(self) -> dict[str, Rule]:
         """The filters that are compared. A new baseline is a new line here."""
@@ -83,7 +122,10 @@ class Settings(Scenario):
 
 
 def _presets() -> dict[str, Settings]:
-    tuned = (Settings(trials=100, samples=2000, **values) for values in json.loads(Path(__file__).with_name("presets.json").read_text()))
+    tuned = (
+        Settings(trials=100, samples=2000, **values)
+        for values in json.loads(Path(__file__).with_name("presets.json").read_text())
+    )
     return {f"{s.sparsity}/{s.taps}, {s.noise} noise, α = {s.alpha:g}": s for s in tuned}
 
 
@@ -110,10 +152,19 @@ class Result:
     @property
     def summary(self) -> str:
         s = self.settings
-        levels = ", ".join(f"{name} {curve.steady_db:.1f} dB" for name, curve in self.curves.items()).replace(" -", " −")
-        if any(s.but(trials=preset.trials, seed=preset.seed, view=preset.view) == preset for preset in PRESETS.values()):
-            return f"Steady MSD: {levels}. The robust filters were tuned alike, to one speed, on another seed. {self._trouble}".strip()
-        untuned = "" if s.rgmcc or s.rgmccvc else "The robust filters share β and ρ here; the paper's cases tune each one."
+        levels = ", ".join(f"{name} {curve.steady_db:.1f} dB" for name, curve in self.curves.items()).replace(
+            " -", " −"
+        )
+        if any(
+            s.but(trials=preset.trials, seed=preset.seed, view=preset.view) == preset for preset in PRESETS.values()
+        ):
+            return (
+                f"Steady MSD: {levels}. The robust filters were tuned alike, to one speed, on another seed. "
+                f"{self._trouble}"
+            ).strip()
+        untuned = (
+            "" if s.rgmcc or s.rgmccvc else "The robust filters share β and ρ here; the paper's cases tune each one."
+        )
         return f"Steady MSD: {levels}. {self._trouble or untuned}".strip()
 
     @property
@@ -121,17 +172,26 @@ class Result:
         trials = self.settings.trials
         for name, curve in self.curves.items():
             if curve.stalled:
-                return f"{name} stalled in {curve.stalled} of {trials} trials: it takes nearly every error for an outlier. Lower β or ρ."
+                return (
+                    f"{name} stalled in {curve.stalled} of {trials} trials: "
+                    "it takes nearly every error for an outlier. Lower β or ρ."
+                )
         for name, curve in self.curves.items():
             if curve.trapped:
                 return f"In {curve.trapped} of {trials} trials {name} holds a true tap near zero. A smaller ρ frees it."
-        return f"{OURS} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ." if self.steady() >= 0 else ""
+        return (
+            f"{OURS} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ."
+            if self.steady() >= 0
+            else ""
+        )
 
     def tables(self) -> dict[str, Table]:
         curves = self.curves
         msd: Table = {"sample": curves[OURS].samples}
         for name, curve in curves.items():
-            msd |= {f"{name}_{statistic}_db": row for statistic, row in zip(("mean", "p10", "p90"), curve.msd, strict=True)}
+            msd |= {
+                f"{name}_{statistic}_db": row for statistic, row in zip(("mean", "p10", "p90"), curve.msd, strict=True)
+            }
         steady: Table = {
             "filter": list(curves),
             "steady MSD (dB)": [curve.steady_db for curve in curves.values()],
@@ -161,11 +221,15 @@ def _sweep(settings: Settings, executor: Executor | None) -> Table:
     scenario, rules = settings.scenario(), settings.rules()
     if settings.view == "shape":
         alphas, lams = zip(*product(SWEEP_ALPHA, SWEEP_LAM), strict=True)
-        points = [(scenario, rules[OURS]._replace(lam=lam, alpha=alpha)) for lam, alpha in zip(lams, alphas, strict=True)]
+        points = [
+            (scenario, rules[OURS]._replace(lam=lam, alpha=alpha)) for lam, alpha in zip(lams, alphas, strict=True)
+        ]
         return {"lam": lams, "alpha": alphas, "steady_msd_db": _steady(points, executor)}
     if settings.view == "sparsity":
         counts = sorted({math.ceil(count) for count in np.linspace(1, settings.taps, SPARSITY_POINTS)})
-        levels = _steady([(scenario.but(sparsity=count), rule) for rule in rules.values() for count in counts], executor)
+        levels = _steady(
+            [(scenario.but(sparsity=count), rule) for rule in rules.values() for count in counts], executor
+        )
         return {"sparsity": counts, **dict(zip(rules, levels.reshape(len(rules), -1), strict=True))}
     return {}
 

@@ -25,7 +25,10 @@ def board(result: Result, moment: float = 1.0) -> Board:
         tables = result.tables()
         return Board(
             [
-                Panel(f"Table 2: operations a sample at {result.settings.taps} taps (our count, α = 4)", table=tables["operations"]),
+                Panel(
+                    f"Table 2: operations a sample at {result.settings.taps} taps (our count, α = 4)",
+                    table=tables["operations"],
+                ),
                 Panel("Table 3: accuracy, and time as measured now", table=tables["steady"] | tables["timing"]),
             ]
         )
@@ -61,7 +64,11 @@ def taps(result: Result, index: int, width: int = 6, height: int = 230) -> Panel
     traces = [stems(truth, "true", charts.tint(charts.GREY, 0.6), 8 if settings.taps < 40 else 3)]
     for name, colour in _coloured(result.curves):
         if name in (OURS, "RLS"):
-            traces.append(charts.dots(position, result.curves[name].path[index], name, colour, 8, "circle" if name == OURS else "x"))
+            traces.append(
+                charts.dots(
+                    position, result.curves[name].path[index], name, colour, 8, "circle" if name == OURS else "x"
+                )
+            )
     figure = charts.plot(traces, charts.axis("tap", -0.5, settings.taps - 0.5), charts.axis("weight", -1.3, 1.3))
     return Panel("One trial: true and estimated taps", figure, width=width, height=height)
 
@@ -70,7 +77,10 @@ def _weight(result: Result) -> Panel:
     errors = np.linspace(-5, 5, 400)
     counts, edges = np.histogram(np.clip(result.signals.noise, -4.95, 4.95), np.linspace(-5.1, 5.1, 52))
     outline = np.repeat(edges, 2), np.r_[0, np.repeat(counts / counts.max(), 2), 0]
-    traces = [charts.guide(*outline, "noise (outliers piled at ±5)", charts.GREY, "solid", 0) | {"fill": "tozeroy", "fillcolor": charts.tint(charts.GREY, 0.35)}]
+    traces = [
+        charts.guide(*outline, "noise (outliers piled at ±5)", charts.GREY, "solid", 0)
+        | {"fill": "tozeroy", "fillcolor": charts.tint(charts.GREY, 0.35)}
+    ]
     rules = result.settings.rules()
     for name, colour in _coloured(rules):
         rule = rules[name]
@@ -107,15 +117,30 @@ def _shape_sweep(result: Result) -> Panel:
         "colorbar": {"title": {"text": "dB"}, "thickness": 10, "outlinewidth": 0},
         "hovertemplate": "λ = %{x}, α = %{y}: %{z:.1f} dB<extra></extra>",
     }
-    here = charts.dots([result.settings.lam], [result.settings.alpha], "", charts.RED, 28, "circle-open", hoverinfo="skip")
+    here = charts.dots(
+        [result.settings.lam], [result.settings.alpha], "", charts.RED, 28, "circle-open", hoverinfo="skip"
+    )
     here["marker"]["line"] = {"width": 3}
-    figure = charts.plot([levels, here], charts.axis("λ", -0.5, 8.5), charts.axis("α", 0.5, 8.5), meta={"pick": ["lam", "alpha"]}, margin={"r": 70, "t": 8})
+    figure = charts.plot(
+        [levels, here],
+        charts.axis("λ", -0.5, 8.5),
+        charts.axis("α", 0.5, 8.5),
+        meta={"pick": ["lam", "alpha"]},
+        margin={"r": 70, "t": 8},
+    )
     return Panel(f"Steady MSD of {OURS}, at the same β and ρ. Click a cell to run it", figure)
 
 
 def _sparsity_sweep(result: Result) -> Panel:
     counts = result.sweep["sparsity"]
-    traces = [charts.line(counts, result.sweep[name], name, colour, mode="lines+markers") for name, colour in _coloured(result.curves)]
+    traces = [
+        charts.line(counts, result.sweep[name], name, colour, mode="lines+markers")
+        for name, colour in _coloured(result.curves)
+    ]
     traces.append(charts.guide([result.settings.sparsity] * 2, MSD_RANGE))
-    figure = charts.plot(traces, charts.axis("non-zero taps", 0.5, result.settings.taps + 0.5), charts.axis("steady MSD (dB)", *MSD_RANGE))
+    figure = charts.plot(
+        traces,
+        charts.axis("non-zero taps", 0.5, result.settings.taps + 0.5),
+        charts.axis("steady MSD (dB)", *MSD_RANGE),
+    )
     return Panel("The pull towards zero helps only while most taps are zero", figure, height=380)

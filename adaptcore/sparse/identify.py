@@ -37,7 +37,9 @@ class Identification:
     notes: list[str]
 
 
-def identify_system(x: audio.Source, d: audio.Source, n_taps: int = 128, progress: Listener | None = None) -> Identification:
+def identify_system(
+    x: audio.Source, d: audio.Source, n_taps: int = 128, progress: Listener | None = None
+) -> Identification:
     """Find the path from what was played, `x`, to what was recorded, `d`.
 
     Each is a path, a binary file or an array. Clicks and bursts in the recording are ignored.
@@ -59,10 +61,23 @@ def identify_system(x: audio.Source, d: audio.Source, n_taps: int = 128, progres
         taps, delay, residual, reduction, remarks = cancel_echo(source / x_unit, recorded.samples / d_unit, n_taps)
     related, rate = bool(taps.any()), recorded.rate
     when = f"{delay} samples" + (f" ({1000 * delay / rate:.1f} ms)" if rate else "")
-    verdict = f"The echo fell by {reduction:.1f} dB. The response starts after {when}; {np.count_nonzero(taps)} of its {n_taps} taps are non-zero."
+    verdict = (
+        f"The echo fell by {reduction:.1f} dB. The response starts after {when}; "
+        f"{np.count_nonzero(taps)} of its {n_taps} taps are non-zero."
+    )
     if not related:
         verdict = f"{played.name} and {recorded.name} are unrelated: the recording holds no echo of what was played."
-    return Identification(taps * d_unit / x_unit, delay, recorded.samples, residual * d_unit, reduction, related, rate, verdict, notes + remarks)
+    return Identification(
+        taps * d_unit / x_unit,
+        delay,
+        recorded.samples,
+        residual * d_unit,
+        reduction,
+        related,
+        rate,
+        verdict,
+        notes + remarks,
+    )
 
 
 def _at_recording_rate(played: audio.Sound, recorded: audio.Sound) -> tuple[Floats, list[str]]:
@@ -71,5 +86,7 @@ def _at_recording_rate(played: audio.Sound, recorded: audio.Sound) -> tuple[Floa
         samples = audio.resample(played, recorded.rate)
         notes.append(f"{played.name} was resampled from {played.rate} Hz to the recording's {recorded.rate} Hz.")
     if samples.size != recorded.samples.size:
-        notes.append(f"The lengths differ ({samples.size:,} and {recorded.samples.size:,} samples); the overlap is used.")
+        notes.append(
+            f"The lengths differ ({samples.size:,} and {recorded.samples.size:,} samples); the overlap is used."
+        )
     return samples, notes

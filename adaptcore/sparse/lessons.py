@@ -11,7 +11,9 @@ FILTER = (
         "What does one bad sample in five do?",
         {"outlier_rate": 0.2},
         "Press Play. RLS ends worse than guessing zero, while the robust filters get below −15 dB.",
-        lambda r: r.steady("RLS") > 0 and all(r.steady(name) < -15 for name in ("GRKRSL-SPC", "RGMCC-SPC", "RGMCCVC-SPC")),
+        lambda r: (
+            r.steady("RLS") > 0 and all(r.steady(name) < -15 for name in ("GRKRSL-SPC", "RGMCC-SPC", "RGMCCVC-SPC"))
+        ),
     ),
     Lesson(
         "Why they are ignored",

@@ -7,7 +7,13 @@ import numpy as np
 from adaptcore.checks import Floats
 from adaptcore.settings import BaseSettings, box, choice, random_seed, slider, switch, trial_count
 
-NOISES = {"binary": "Binary", "sinusoidal": "Sinusoidal", "gaussian": "Gaussian", "uniform": "Uniform", "stable": "α-stable"}
+NOISES = {
+    "binary": "Binary",
+    "sinusoidal": "Sinusoidal",
+    "gaussian": "Gaussian",
+    "uniform": "Uniform",
+    "stable": "α-stable",
+}
 STABLE_INDEX = 1.4
 
 
@@ -23,13 +29,28 @@ class Signals:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(BaseSettings):
-    sparsity: int = slider(3, 1, 128, 1, "Sparsity · non-zero taps", "How many of the unknown system's taps are not zero.", at_most="taps")
+    sparsity: int = slider(
+        3, 1, 128, 1, "Sparsity · non-zero taps", "How many of the unknown system's taps are not zero.", at_most="taps"
+    )
     taps: int = slider(30, 2, 128, 1, "Taps", "The length of the system, and of the filters.")
-    noise: str = choice("binary", NOISES, "Noise", f"Binary is ±1, sinusoidal the sine of a random phase. The α-stable index is {STABLE_INDEX}.")
-    outlier_rate: float = slider(0.06, 0, 0.5, 0.01, "Outlier rate", "The share of noise samples that an outlier replaces.")
-    outlier_size: float = slider(15.0, 1, 100, 1, "Outlier size", "The outliers' standard deviation. Ordinary noise is about 1.")
-    offset: float = slider(0.0, -3, 3, 0.1, "Noise offset", "A constant added to the noise: the case that RGMCCVC-SPC is made for.")
-    colour: float = slider(0.0, 0, 0.95, 0.05, "Input colour", "The correlation of neighbouring input samples. 0 is white.")
+    noise: str = choice(
+        "binary",
+        NOISES,
+        "Noise",
+        f"Binary is ±1, sinusoidal the sine of a random phase. The α-stable index is {STABLE_INDEX}.",
+    )
+    outlier_rate: float = slider(
+        0.06, 0, 0.5, 0.01, "Outlier rate", "The share of noise samples that an outlier replaces."
+    )
+    outlier_size: float = slider(
+        15.0, 1, 100, 1, "Outlier size", "The outliers' standard deviation. Ordinary noise is about 1."
+    )
+    offset: float = slider(
+        0.0, -3, 3, 0.1, "Noise offset", "A constant added to the noise: the case that RGMCCVC-SPC is made for."
+    )
+    colour: float = slider(
+        0.0, 0, 0.95, 0.05, "Input colour", "The correlation of neighbouring input samples. 0 is white."
+    )
     change: bool = switch(False, "The system changes halfway", "Shows how each filter tracks.")
     samples: int = box(1600, 100, 20_000, "Samples", "The length of each trial.")
     trials: int = trial_count(20)
@@ -85,4 +106,9 @@ def _plain_noise(kind: str, count: int, rng: np.random.Generator) -> Floats:
     if kind == "sinusoidal":
         return np.sin(angle)
     a = STABLE_INDEX  # Chambers, Mallows and Stuck's formula
-    return 0.5 * np.sin(a * angle) / np.cos(angle) ** (1 / a) * (np.cos((1 - a) * angle) / rng.exponential(size=count)) ** (1 / a - 1)
+    return (
+        0.5
+        * np.sin(a * angle)
+        / np.cos(angle) ** (1 / a)
+        * (np.cos((1 - a) * angle) / rng.exponential(size=count)) ** (1 / a - 1)
+    )

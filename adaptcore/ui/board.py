@@ -29,7 +29,13 @@ def show(
     `on_pick` receives the settings at a click on a map.
     """
     visit = visits.current()
-    data = {"token": visit.token, "sliders": sliders or {}, "autoplay": autoplay, "template": charts.TEMPLATE, "frame": paint({}, 1.0)}
+    data = {
+        "token": visit.token,
+        "sliders": sliders or {},
+        "autoplay": autoplay,
+        "template": charts.TEMPLATE,
+        "frame": paint({}, 1.0),
+    }
     visit.paint = paint
 
     def picked() -> None:

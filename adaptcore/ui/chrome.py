@@ -32,7 +32,9 @@ def working(name: str = "run") -> Iterator[None]:
     """Show the progress of slow work. Each update also lets Streamlit stop a run that nobody waits for."""
     bar, due = st.container(key=f"progress-{name}").empty(), time.monotonic() + QUIET_SECONDS
     if not overview.is_ready():
-        bar.progress(0.0, "Preparing the algorithms. The very first start compiles them, which takes about ten seconds.")
+        bar.progress(
+            0.0, "Preparing the algorithms. The very first start compiles them, which takes about ten seconds."
+        )
 
     def update(fraction: float, stage: str) -> None:
         nonlocal due

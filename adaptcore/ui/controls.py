@@ -32,10 +32,17 @@ class Controls:
         """Call this from a callback, or before the widgets are drawn."""
         for name, value in values.items():
             kind = self.specs[name].kind
-            st.session_state[self.key(name)] = write(value) if kind == "numbers" else list(value) if kind == "several" else value
+            st.session_state[self.key(name)] = (
+                write(value) if kind == "numbers" else list(value) if kind == "several" else value
+            )
 
     def read(self) -> BaseSettings:
-        return self.kind(**{name: spec.parse(name, self[name]) if spec.kind == "numbers" else self[name] for name, spec in self.specs.items()})
+        return self.kind(
+            **{
+                name: spec.parse(name, self[name]) if spec.kind == "numbers" else self[name]
+                for name, spec in self.specs.items()
+            }
+        )
 
     def open_address(self) -> list[str]:
         """Take the settings from the address if the visitor has just arrived by it. Returns what was refused."""
@@ -63,7 +70,12 @@ class Controls:
     def show(self, *names: str, on_change: Callable[[], None] | None = None) -> None:
         for name in names:
             spec = self.specs[name]
-            common: dict[str, Any] = {"key": self.key(name), "help": spec.help, "persist_state": "session", "on_change": on_change or self._obey_caps}
+            common: dict[str, Any] = {
+                "key": self.key(name),
+                "help": spec.help,
+                "persist_state": "session",
+                "on_change": on_change or self._obey_caps,
+            }
             number: Any = int if spec.whole else float
             if spec.kind == "slider":
                 high = max(self[name], min(spec.high, self[spec.at_most])) if spec.at_most else spec.high
@@ -71,23 +83,56 @@ class Controls:
                 if spec.at_most and st.session_state.get(cap := self.key(f"{name}-cap")) != high:
                     st.session_state[cap] = high
                     self.set({name: self[name]})  # a new range makes a new widget
-                st.slider(spec.label, number(spec.low), number(high), step=number(spec.step), format=f"%.{decimals}f", **common)
+                st.slider(
+                    spec.label,
+                    number(spec.low),
+                    number(high),
+                    step=number(spec.step),
+                    format=f"%.{decimals}f",
+                    **common,
+                )
                 self.sliders[self.key(name)] = name, self[name]
             elif spec.kind == "box":
-                st.number_input(spec.label, number(spec.low), number(spec.high), format="%d" if spec.whole else "%g", required=True, **common)
+                st.number_input(
+                    spec.label,
+                    number(spec.low),
+                    number(spec.high),
+                    format="%d" if spec.whole else "%g",
+                    required=True,
+                    **common,
+                )
             elif spec.kind == "switch":
                 st.toggle(spec.label, **common)
             elif spec.kind == "numbers":
                 st.text_input(spec.label, **common)
             elif spec.kind == "several":
-                st.multiselect(spec.label, spec.options, format_func=spec.options.__getitem__, max_selections=spec.length[1], **common)
+                st.multiselect(
+                    spec.label,
+                    spec.options,
+                    format_func=spec.options.__getitem__,
+                    max_selections=spec.length[1],
+                    **common,
+                )
             elif name == "view":
-                st.segmented_control(spec.label, spec.options, format_func=spec.options.__getitem__, required=True, label_visibility="collapsed", **common)
+                st.segmented_control(
+                    spec.label,
+                    spec.options,
+                    format_func=spec.options.__getitem__,
+                    required=True,
+                    label_visibility="collapsed",
+                    **common,
+                )
             else:
                 st.selectbox(spec.label, spec.options, format_func=spec.options.__getitem__, **common)
 
     def _obey_caps(self) -> None:
-        self.set({name: self[spec.at_most] for name, spec in self.specs.items() if spec.at_most and self[name] > self[spec.at_most]})
+        self.set(
+            {
+                name: self[spec.at_most]
+                for name, spec in self.specs.items()
+                if spec.at_most and self[name] > self[spec.at_most]
+            }
+        )
 
     def show_matrix(self, name: str, label: Callable[[int, int], str]) -> None:
         """A square matrix, held by rows in a list of numbers, as a grid of sliders."""
@@ -104,11 +149,15 @@ class Controls:
                 places = st.columns(min(size, 3))
             if st.session_state.get(key) != entry:
                 st.session_state[key] = entry
-            places[column % 3].slider(label(row, column), float(spec.low), float(spec.high), step=0.01, key=key, on_change=collect)
+            places[column % 3].slider(
+                label(row, column), float(spec.low), float(spec.high), step=0.01, key=key, on_change=collect
+            )
             self.sliders[key] = f"{name}.{i}", entry
 
 
-def dragged(settings: BaseSettings, sliders: Mapping[str, tuple[str, float]], moved: Mapping[str, float]) -> BaseSettings:
+def dragged(
+    settings: BaseSettings, sliders: Mapping[str, tuple[str, float]], moved: Mapping[str, float]
+) -> BaseSettings:
     """The settings with sliders moved. `name.3` is entry 3 of a list."""
     values, offered = settings.values(), {name for name, _ in sliders.values()}
     for target, value in moved.items():
@@ -118,5 +167,7 @@ def dragged(settings: BaseSettings, sliders: Mapping[str, tuple[str, float]], mo
         values[name] = (*values[name][: int(index)], value, *values[name][int(index) + 1 :]) if index else value
     for name, spec in settings.specs().items():
         if spec.at_most:
-            values[name] = min(spec.check(name, values[name]), settings.spec(spec.at_most).check(spec.at_most, values[spec.at_most]))
+            values[name] = min(
+                spec.check(name, values[name]), settings.spec(spec.at_most).check(spec.at_most, values[spec.at_most])
+            )
     return type(settings)(**values)

@@ -27,7 +27,9 @@ def downloads(result: Result, uploads: list[Upload]) -> None:
         st.caption("The pictures above, and their figures, are a preview. The downloads are separated at full size.")
         try:
             with chrome.working("full-size"):
-                files = visits.current().remember("full size", (result.settings, *uploads), lambda: _full_size(result, uploads))
+                files = visits.current().remember(
+                    "full size", (result.settings, *uploads), lambda: _full_size(result, uploads)
+                )
         except InputError as error:
             return chrome.notice(str(error))
     with st.container(horizontal=True):

@@ -48,7 +48,11 @@ async def _frames(socket: WebSocket) -> None:
         async for text in socket.iter_text():
             try:
                 wish = json.loads(text[:LONGEST_WISH])
-                visit, values, moment = visits.find(wish["token"]), dict(wish["values"]), checks.number("moment", wish["moment"], 0, 1)
+                visit, values, moment = (
+                    visits.find(wish["token"]),
+                    dict(wish["values"]),
+                    checks.number("moment", wish["moment"], 0, 1),
+                )
             except (ValueError, KeyError, TypeError, RecursionError):
                 visit = None
             if visit is None or visit.paint is None:
@@ -57,7 +61,9 @@ async def _frames(socket: WebSocket) -> None:
 
 
 async def _plotly(request: Request) -> Response:
-    return FileResponse(export.plotly_script(), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+    return FileResponse(
+        export.plotly_script(), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"}
+    )
 
 
 def routes() -> list[BaseRoute]:
@@ -75,7 +81,9 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # These libraries' own threads spin while they wait, which starves visitors of the cores.
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    threading.Thread(target=overview.board, daemon=True).start()  # loads or compiles the kernels while the browser opens
+    threading.Thread(
+        target=overview.board, daemon=True
+    ).start()  # loads or compiles the kernels while the browser opens
     task = asyncio.create_task(tidy())
     yield
     task.cancel()

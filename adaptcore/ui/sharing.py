@@ -13,13 +13,17 @@ from adaptcore.ui.controls import Controls
 
 def download(name: str, make: Callable[[], bytes] | bytes, primary: bool = False) -> None:
     """The file is made only when the button is pressed."""
-    st.download_button(name, make, name, icon=":material/download:", on_click="ignore", type="primary" if primary else "secondary")
+    st.download_button(
+        name, make, name, icon=":material/download:", on_click="ignore", type="primary" if primary else "secondary"
+    )
 
 
 def show(result: Result | None) -> None:
     if result is not None:
         settings = result.settings
-        st.caption("This link holds every setting." + (" Your uploads are not part of it." if settings.needs_uploads else ""))
+        st.caption(
+            "This link holds every setting." + (" Your uploads are not part of it." if settings.needs_uploads else "")
+        )
         st.code(links.to_link(settings, (st.context.url or "/").rpartition("/")[0]), None)
         with st.container(horizontal=True, gap="xsmall"):
             download("settings.json", links.to_json(settings).encode())

@@ -37,7 +37,7 @@ def held(name: str) -> list[Upload]:
 
 
 def shelf(name: str, label: str, read: Callable[[File], Any], most: int, on_change: Callable[[], None]) -> list[Any]:
-    """An uploader and its files. A refused file is named, and the others stay. With room for one, a new file replaces it."""
+    """An uploader and its files. A refusal leaves the others. With room for one, a new file replaces it."""
     key, uploads = f"{name}-uploader-{st.session_state.get(f'{name}-turn', 0)}", held(name)
 
     def changed() -> None:

@@ -42,7 +42,9 @@ class Workbench:
             st.caption("Lessons")
             for lesson in self.experiment.lessons:
                 values = self.experiment.settings(**lesson.changes).values()
-                st.button(lesson.title, type="tertiary", icon=":material/school:", on_click=self.controls.set, args=(values,))
+                st.button(
+                    lesson.title, type="tertiary", icon=":material/school:", on_click=self.controls.set, args=(values,)
+                )
 
     def show(self, rule: str, symbols: Mapping[str, str], uploads: Sequence[Any] = ()) -> Result | None:
         """Compute and draw the result. `rule` is LaTeX, and `symbols` explains each symbol in a line."""
@@ -81,7 +83,9 @@ class Workbench:
             return _frame(catalog.run(draft, uploads), moment, pinned, remark)
 
         with self.stage:
-            board.show(self.controls.key("board"), paint, sliders, lambda picked: self.change(lambda now: now.but(**picked)))
+            board.show(
+                self.controls.key("board"), paint, sliders, lambda picked: self.change(lambda now: now.but(**picked))
+            )
         with pin:
             self._pin_button(result)
         with share:
@@ -94,7 +98,9 @@ class Workbench:
                 with self.notices:
                     chrome.notice(f"{lesson.question} {lesson.notice}", warning=False)
         if settings.needs_uploads and not uploads:
-            raise InputError("These settings are for your own files, which are never part of a link. Upload them to see the result.")
+            raise InputError(
+                "These settings are for your own files, which are never part of a link. Upload them to see the result."
+            )
 
     def _pinned(self, settings: BaseSettings, uploads: Sequence[Any]) -> Result | None:
         """The pinned settings' result, in the present view."""
@@ -103,7 +109,9 @@ class Workbench:
             return None
         now = settings.values()
         pinned = pinned.but(view=now["view"]) if "view" in now else pinned
-        differences = ", ".join(f"{name} = {write(value)}" for name, value in pinned.values().items() if value != now[name])
+        differences = ", ".join(
+            f"{name} = {write(value)}" for name, value in pinned.values().items() if value != now[name]
+        )
         self.below.caption(f"Pinned, and dashed: {differences or 'these same settings'}.")
         return visits.current().remember("pinned", (pinned, *uploads), partial(catalog.run, pinned, uploads))
 
@@ -113,7 +121,13 @@ class Workbench:
             st.button("Unpin", type="primary", on_click=st.session_state.pop, args=(key, None))
         else:
             pin = {key: result.settings} if result else {}
-            st.button("Pin", on_click=st.session_state.update, args=(pin,), disabled=not result, help="Keep these curves, to compare with the next setting.")
+            st.button(
+                "Pin",
+                on_click=st.session_state.update,
+                args=(pin,),
+                disabled=not result,
+                help="Keep these curves, to compare with the next setting.",
+            )
 
     def _reset(self) -> None:
         self.controls.set(self.experiment.settings().values())
