@@ -15,4 +15,7 @@ with page.side:
     with st.expander("More settings"):
         page.controls.show("spectrum", "n", "r", "weights", "start", "steps", "trials", "seed")
 
-page.show(RULE, SYMBOLS | {"Bands": "hold the middle 80% of the trials. Red lines are trials that diverged."})
+page.show(
+    RULE,
+    SYMBOLS | {"Bands": "hold the middle 80% of the trials. Red lines are diverged trials."},
+)

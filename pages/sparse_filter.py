@@ -9,7 +9,7 @@ from adaptcore.ui.workbench import Workbench
 page = Workbench(
     "sparse-filter",
     "Robust sparse filter",
-    "Drag **λ** and **α** to change which errors count. RLS counts them all, outliers too.",
+    "Drag **λ** and **α** to change which errors count. Under **Recordings**, cancel an echo.",
 )
 controls, sounds = page.controls, []
 

@@ -3,9 +3,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 from sklearn.decomposition import FastICA as Reference
+from sklearn.pipeline import make_pipeline
 
-from adaptcore import ConvergenceWarning, FastICA, InputError
+from adaptcore import ConvergenceWarning, FastICA, InputError, MollerMCA
 from adaptcore.ica import scores
 from adaptcore.ica.estimator import CONTRASTS, METHODS
 from adaptcore.ica.whitening import Whitened
@@ -122,3 +124,11 @@ def test_the_performance_index_by_hand():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_both_estimators_work_in_a_cloned_scikit_learn_pipeline(rng):
+    X = mixture(rng)[0]
+    pipeline = clone(make_pipeline(FastICA(3, lam=0.5), MollerMCA())).set_params(fastica__n_components=2)
+    assert pipeline.get_params()["fastica__lam"] == 0.5
+    assert pipeline.fit(X).transform(X).shape == (len(X), 1)
+    assert pipeline[0].components_.shape == (2, 3)

@@ -13,7 +13,9 @@ from adaptcore.ui.controls import dragged
 
 def test_uploads_are_freed_once_their_visitor_has_left(monkeypatch, rng):
     connected = {"stays", "leaves"}
-    monkeypatch.setattr(visits.Runtime, "instance", lambda: SimpleNamespace(is_active_session=connected.__contains__))
+    closed = []
+    runtime = SimpleNamespace(is_active_session=connected.__contains__, close_session=closed.append)
+    monkeypatch.setattr(visits.Runtime, "instance", lambda: runtime)
     monkeypatch.setattr(visits, "_visits", {name: visits.Visit(name) for name in connected})
     picture = Picture(rng.random((32, 32)), "private")
     result = image_experiment.run(image_experiment.Settings(image="upload"), [picture])
@@ -29,6 +31,7 @@ def test_uploads_are_freed_once_their_visitor_has_left(monkeypatch, rng):
     visits.release_departed()
     assert not any(trace() for trace in traces)
     assert visits.find("stays")
+    assert closed == ["leaves"]
 
 
 @pytest.mark.parametrize("moved", [{"trials": 1000}, {"p": 99}, {"p": "1"}, {"p": np.nan}])

@@ -55,7 +55,7 @@ def corners(shape: tuple[int, ...]) -> Floats:
     return np.array([[0, 0], [1, 0], [0, 1], [1, 1]], float) * [shape[1] - 1, shape[0] - 1]
 
 
-def resample(pixels: Pixels, warp: Floats, shape: tuple[int, ...], quality: int = cv2.INTER_CUBIC) -> Pixels:
+def resample(pixels: Pixels, warp: Floats, shape: tuple[int, ...], quality: int = cv2.INTER_LANCZOS4) -> Pixels:
     flags = quality | cv2.WARP_INVERSE_MAP
     moved = cv2.warpPerspective(pixels, warp, (shape[1], shape[0]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(moved, np.float32)
@@ -126,7 +126,7 @@ def _search(
     for (zoom, turn), guess in product(poses, guesses):
         turned = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom), [0, 0, 1]])
         warp = guess @ to_first @ turned
-        cross = np.fft.rfft2(detail(view(other, warp, small.shape)) * window) * reference
+        cross = np.fft.rfft2(detail(view(other, warp, small.shape, cv2.INTER_CUBIC)) * window) * reference
         surface = np.fft.irfft2(cross * passband / (np.abs(cross) + 1e-9), small.shape)
         score = surface.max() / (surface.std() + 1e-12) + (zoom == 1 and turn == 0)  # the likeliest gets a start
         if score > best[0]:
@@ -138,11 +138,11 @@ def _search(
     return best
 
 
-def view(other: Pixels, warp: Floats, shape: tuple[int, ...]) -> Pixels:
+def view(other: Pixels, warp: Floats, shape: tuple[int, ...], quality: int = cv2.INTER_LANCZOS4) -> Pixels:
     """`resample` for a warp that may shrink: average first, so that nothing aliases."""
     zoom = math.sqrt(abs(np.linalg.det(warp[:2, :2])))
     small = other if zoom < 1.3 else shrink_to(other, max(2, round(max(other.shape) / zoom)))
-    return resample(small, np.linalg.inv(scaling(small.shape, other.shape)) @ warp, shape)
+    return resample(small, np.linalg.inv(scaling(small.shape, other.shape)) @ warp, shape, quality)
 
 
 class _Fit(NamedTuple):
@@ -161,7 +161,7 @@ class _Level:
     def fit(self, warp: Floats) -> _Fit:
         local, shape = warp @ self.to_first, self.reference.shape
         inside = cv2.erode(coverage(local, shape, self.other.shape), np.ones((7, 7), np.uint8), borderValue=(0,))
-        a, b = self.reference, detail(view(self.other, local, shape))
+        a, b = self.reference, detail(view(self.other, local, shape, cv2.INTER_CUBIC))
         shared, own, others = (cv2.mean(values, inside)[0] for values in (a * b, a * a, b * b))
         return _Fit(warp, b, inside, 1 - max(shared, 0) ** 2 / (own * others + 1e-30))
 

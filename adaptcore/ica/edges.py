@@ -28,6 +28,7 @@ COARSE = (Scale(4, 2, 1.0, 32.0), Scale(8, 2, 0.3, 32.0), Scale(16, 2, 0.0, 32.0
 TINY = (Scale(1, 2, 0.5, 4.0),)
 FEWEST_PATCHES = 400
 MOST_STEPS = 30
+SURPRISING = 7.0  # squared standard scores between the fine and the coarse estimate
 BOARD = 5  # squares a side; odd, so that odd and even squares alternate both ways
 
 
@@ -68,7 +69,11 @@ def _average(pixels: np.ndarray, size: int) -> np.ndarray:
 
 def _differences(greys: list[Pixels], usable: Pixels, reduction: int) -> tuple[Pixels, Pixels, Pixels]:
     """Across and down, with a spare row and column for the lag; and where all their pixels are usable."""
+    if reduction == 4:  # a plain box would let JPEG's ringing through
+        greys = [np.asarray(cv2.GaussianBlur(grey, (7, 7), 1.2)) for grey in greys]
     small = np.stack([_average(grey, reduction) for grey in greys])
+    # Broad shading, such as two skies, is alike in unrelated scenes.
+    small -= np.stack([cv2.GaussianBlur(one, (0, 0), 2.0, borderType=cv2.BORDER_REPLICATE) for one in small])
     corner = small[:, :-1, :-1]
     good = cv2.erode(_average(usable, reduction), np.ones((3, 3), np.uint8), anchor=(0, 0))[:-2, :-2]
     return small[:, :-1, 1:] - corner, small[:, 1:, :-1] - corner, good.astype(np.float32)
@@ -140,7 +145,10 @@ def _decorrelate(patches: Patches, W: Floats) -> tuple[Floats, Floats, bool]:
         if settled := bool(np.abs(leak).max() < 1e-4):
             break
     influence = terms * own.T[..., None] - terms.swapaxes(0, 1) * crossed[..., None]
-    return W, (influence**2).sum(axis=2) / determinant**2 + 1e-16, settled
+    # Neighbouring patches share their errors along a long edge, so also sum them by squares first.
+    by_square = influence @ np.eye(BOARD**2)[patches.square]
+    variance = np.maximum((influence**2).sum(axis=2), (by_square**2).sum(axis=2))
+    return W, variance / determinant**2 + 1e-16, settled
 
 
 def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]:
@@ -152,13 +160,8 @@ def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]
     gap = finer @ np.linalg.pinv(W)
     gap = gap / gap.diagonal()[:, None] - np.eye(len(W))
     surprise = (gap**2 / (variance + fine_variance)).sum() / (gap.size - len(W))
-    # Neighbouring coarse patches share their errors, so their variance is understated: hence the 6.
-    trust = 6 * variance / (6 * variance + fine_variance) / (1 + (surprise / 10) ** 2)
-    return (
-        (W + (trust * gap) @ W, True)
-        if fine_settled and surprise < 10
-        else (W + fine_settled * (trust * gap) @ W, settled)
-    )
+    trust = fine_settled * 3 * variance / (3 * variance + fine_variance) / (1 + (surprise / SURPRISING) ** 2)
+    return W + (trust * gap) @ W, settled or bool(fine_settled and surprise < SURPRISING)
 
 
 def dependence(patches: Patches, W: Floats) -> float:

@@ -13,6 +13,7 @@ from adaptcore.checks import Floats
 from adaptcore.errors import ConvergenceWarning, InputError
 from adaptcore.ica import kernels
 from adaptcore.ica.whitening import Whitened
+from adaptcore.parameters import Transformer
 
 METHODS = ("newton", "third-order", "third-order-descent")
 CONTRASTS = {contrast.name.lower(): int(contrast) for contrast in kernels.Contrast}
@@ -33,7 +34,7 @@ class Extraction:
     converged: bool
 
 
-class FastICA:
+class FastICA(Transformer):
     """Independent components by third-order FastICA (Ji, Hu and Zhu, 2011).
 
     The sources have unit variance. They come strongest first, each with the sign that makes
@@ -92,7 +93,7 @@ class FastICA:
         self.w_init = None if w_init is None else checks.finite_array("w_init", w_init, 2)
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
         rows = checks.real_array("X", X)
         if rows.ndim != 2 or len(rows) <= (self.n_components or rows.shape[1]):
             raise InputError(f"X must have a row for each sample, and more samples than components; got {rows.shape}.")
@@ -142,7 +143,7 @@ class FastICA:
             raise InputError("This FastICA is not fitted yet: call fit first.")
         return self._sources(checks.sample_rows(X, self.mean_.size))
 
-    def fit_transform(self, X: ArrayLike) -> Floats:
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
         return self.fit(X)._sources(np.asarray(X))
 
     def inverse_transform(self, sources: ArrayLike) -> Floats:

@@ -13,7 +13,7 @@ TITLES = {"edges": "Separated", "pixels": "Separated by the paper's method, on p
 
 def board(result: Result, moment: float = 1.0) -> Board:
     count, (height, width) = len(result.inputs), result.inputs[0].pixels.shape[:2]
-    span = 3 if count * width <= 2.8 * height and not result.settings.compare else 6
+    span = 3 if count * width <= 2.8 * height else 6
     tall = 330 if span == 3 else 215 if result.settings.compare else 260
     step, last = charts.upto(len(result.ours.steps), moment), len(result.ours.steps) - 1
     shown = [images.cover(picture.pixels, width, height) for picture in result.inputs]
@@ -31,6 +31,8 @@ def board(result: Result, moment: float = 1.0) -> Board:
                 height=tall,
             )
         )
+    if result.settings.compare:
+        panels = panels[1:] + panels[:1]  # the two methods side by side
     return Board(panels, "the mixtures" if step == 0 else "the result" if step == last else f"step {step} of {last}")
 
 

@@ -76,7 +76,7 @@ class Layer:
         """Rows of this picture as seen in the first one's frame."""
         warp = self.warp @ [[1, 0, 0], [0, 1, top], [0, 0, 1]]
         reach = alignment.project(warp, alignment.corners((height, width)))[:, 1]
-        first, last = np.clip([int(reach.min()) - 4, int(reach.max()) + 5], 0, self.shape[0] - 1)
+        first, last = np.clip([int(reach.min()) - 5, int(reach.max()) + 6], 0, self.shape[0] - 1)
         if np.array_equal(self.warp, np.eye(3)) and self.shape[1] == width and top + height <= self.shape[0]:
             return self.region(slice(top, top + height))
         warp = np.array([[1, 0, 0], [0, 1, -first], [0, 0, 1]]) @ warp
@@ -118,10 +118,11 @@ def fill_margin(layers: list[Layer], outputs: list[Pixels]) -> float:
     margin = np.flatnonzero(seen == 0)
     for start in range(0, margin.size, STRIP_PIXELS):
         rows, columns = np.divmod(margin[start : start + STRIP_PIXELS], shape[1])
-        points = np.column_stack([columns, rows]).astype(np.float64)
+        points: np.ndarray = np.column_stack([columns, rows])
         for layer in moved * 2:
-            inside = np.clip(alignment.project(layer.warp, points), 1, [layer.shape[1] - 2, layer.shape[0] - 2])
-            points = np.clip(alignment.project(np.linalg.inv(layer.warp), inside), 0, [shape[1] - 1, shape[0] - 1])
+            inside = np.clip(alignment.project(layer.warp, points), 1, np.subtract(layer.shape[::-1], 2))
+            back = np.linalg.inv(layer.warp).astype(np.float64)
+            points = np.clip(alignment.project(back, inside), 0, np.subtract(shape[::-1], 1))
         x, y = points.round().astype(int).T
         for output in outputs:
             output[rows, columns] = output[y, x]

@@ -12,6 +12,7 @@ from adaptcore.errors import ConvergenceWarning, DivergenceError, InputError
 from adaptcore.mca import boundary
 from adaptcore.mca.kernels import Rule
 from adaptcore.mca.state import State, orthonormal, target_axes
+from adaptcore.parameters import Transformer
 
 # Sines of the angle between a component and its eigenvector.
 STREAM_TOLERANCE = 0.04  # R̂ moves with every sample, so W always lags a little
@@ -19,7 +20,7 @@ BATCH_TOLERANCE = 1e-7
 NEAR = 0.02  # close enough for the local analysis to hold
 
 
-class MollerMCA:
+class MollerMCA(Transformer):
     """The eigenvectors of R = E[x xᵀ] with the smallest eigenvalues, by the weighted Möller rule.
 
         W ← W + η [W WᵀRW − RW (2WᵀW − D)] D^(−p)
@@ -76,7 +77,7 @@ class MollerMCA:
             return self._stream(self._start(rows.shape[1]), rows, 0)
         return self._stream(self._state.copy(), checks.sample_rows(X, len(self._state.R)), self.n_iter_)
 
-    def fit(self, X: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Start afresh. With `eta`, take one step a row; without, step on all of X's R until W stops."""
         rows = checks.finite_array("X", X, 2)
         if not rows.any():
@@ -96,7 +97,7 @@ class MollerMCA:
         """The rows' coordinates along the minor components."""
         return checks.sample_rows(X, len(self._fitted.R)) @ self.components_.T
 
-    def fit_transform(self, X: ArrayLike) -> Floats:
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
         return self.fit(X).transform(X)
 
     @property

@@ -113,12 +113,12 @@ def _space(result: Result, shown: int) -> Panel:
         tips = 0.8 * reach * tips / np.linalg.norm(tips, axis=1, keepdims=True)
         goal = np.outer([-reach, reach], np.eye(3)[model.r - 1 - i])
         traces += [
-            charts.line_3d(goal, "", charts.tint(colour, 0.6), 3),
-            charts.line_3d(tips, "", colour, 2),
+            charts.line_3d(goal, "", colour, 2),
+            charts.line_3d(tips, "", colour, 4),
             charts.line_3d(np.vstack([np.zeros(3), tips[-1:]]), f"w{SUBSCRIPTS[i]}", colour, 10),
         ]
     axes = (charts.axis(f"λ = {value:.3g}", -reach, reach, showticklabels=False) for value in model.eigenvalues)
-    figure = charts.scene(traces, *axes, eye=(1.25, 1.0, 0.7))  # type: ignore[misc, arg-type]
+    figure = charts.scene(traces, *axes, eye=(1.6, 1.3, 0.6))  # type: ignore[misc, arg-type]
     return Panel(
         "One trial: the columns of W turn to the thin axes of the cloud. Drag to rotate", figure, width=4, height=440
     )

@@ -67,9 +67,9 @@ def _strip(result: Result) -> list[Panel]:
 
 def _sheet(patterns: Floats, zoom: int = 6) -> Floats:
     across = math.ceil(math.sqrt(1.3 * len(patterns)))
-    tiles = np.full((math.ceil(len(patterns) / across) * across, SIDE + 1, SIDE + 1), 0.5)
-    tiles[: len(patterns), :SIDE, :SIDE] += 0.5 * (patterns / np.abs(patterns).max(axis=1, keepdims=True)).reshape(
-        -1, SIDE, SIDE
-    )
+    tiles = np.full((math.ceil(len(patterns) / across) * across, SIDE + 1, SIDE + 1), 1.0)
+    tiles[: len(patterns), :SIDE, :SIDE] = 0.45 + 0.4 * (
+        patterns / np.abs(patterns).max(axis=1, keepdims=True)
+    ).reshape(-1, SIDE, SIDE)
     sheet = tiles.reshape(-1, across, SIDE + 1, SIDE + 1).swapaxes(1, 2).reshape(-1, across * (SIDE + 1))
     return sheet.repeat(zoom, axis=0).repeat(zoom, axis=1)

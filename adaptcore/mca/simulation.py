@@ -198,14 +198,13 @@ def _measure(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, tria
 def simulate(model: Model, executor: Executor | None) -> Curves:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_measure, model.rule, marks, targets), model.problem, executor)
-    measures, ends = np.array([measures for measures, _ in outcomes]), np.array([end for _, end in outcomes])
-    return Curves(
-        marks,
-        montecarlo.spread(measures[ends == 0]),
-        measures[ends > 0][:8].copy(),
-        ends[ends > 0].tolist(),
-        model.trials,
-    )
+    return Curves(marks, *summarise(outcomes), model.trials)
+
+
+def summarise(outcomes: list[tuple[Floats, int]]) -> tuple[Floats, Floats, list[int]]:
+    """From each trial's curves and `diverged_at`: the survivors' spread, a few lost curves, and each blow-up's step."""
+    curves, ends = (np.array(column) for column in zip(*outcomes, strict=True))
+    return montecarlo.spread(curves[ends == 0]), curves[ends > 0][:8].copy(), ends[ends > 0].tolist()
 
 
 def explain_divergence(model: Model, blow_ups: list[int]) -> str:

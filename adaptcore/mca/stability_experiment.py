@@ -13,7 +13,7 @@ from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.mca import boundary
 from adaptcore.mca.kernels import Rule
-from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial, explain_divergence, log_marks
+from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial, explain_divergence, log_marks, summarise
 from adaptcore.mca.state import target_axes
 from adaptcore.settings import choice, slider, switch
 from adaptcore.study import Table
@@ -134,10 +134,7 @@ def _distance(rule: Rule, marks: NDArray[np.int64], targets: Floats, trial: Tria
 def _point(model: Model, executor: Executor | None) -> Point:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_distance, model.rule, marks, targets), model.problem, executor)
-    distances, ends = np.array([distance for distance, _ in outcomes]), np.array([end for _, end in outcomes])
-    return Point(
-        marks, montecarlo.spread(distances[ends == 0]), distances[ends > 0][:8].copy(), ends[ends > 0].tolist()
-    )
+    return Point(marks, *summarise(outcomes))
 
 
 def _blow_ups(trial: Trial) -> NDArray[np.bool_]:

@@ -74,10 +74,8 @@ def _values(*results: Result) -> tuple[str, Verdict]:
 
 PAPER = Paper(
     "GRKRSL-SPC",
-    (
-        "Wang Dai-li, Wang Shi-yuan, Zhang Tao and Qi Le-tian, "
-        "“Generalized recursive kernel risk-sensitive algorithm for sparse "
-    )("system identification” (title translated), Journal of Southwest University 44(4), 2022."),
+    "Wang Dai-li, Wang Shi-yuan, Zhang Tao and Qi Le-tian, “Generalized recursive kernel risk-sensitive algorithm "
+    "for sparse system identification” (title translated), Journal of Southwest University 44(4), 2022.",
     (
         Claim("Fig. 1", "A larger α makes the loss flatter for small errors.", [Settings(view="loss")], _flatter),
         Claim(

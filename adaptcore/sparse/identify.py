@@ -60,10 +60,11 @@ def identify_system(
     with watch(progress):
         taps, delay, residual, reduction, remarks = cancel_echo(source / x_unit, recorded.samples / d_unit, n_taps)
     related, rate = bool(taps.any()), recorded.rate
-    when = f"{delay} samples" + (f" ({1000 * delay / rate:.1f} ms)" if rate else "")
+    peak = delay + int(np.abs(taps).argmax())
+    when = f"{peak} samples" + (f" ({1000 * peak / rate:.1f} ms)" if rate else "")
     verdict = (
-        f"The echo fell by {reduction:.1f} dB. The response starts after {when}; "
-        f"{np.count_nonzero(taps)} of its {n_taps} taps are non-zero."
+        f"The echo fell by {reduction:.1f} dB. It is strongest after {when}. "
+        f"The response starts at sample {delay}, and {np.count_nonzero(taps)} of its {n_taps} taps are non-zero."
     )
     if not related:
         verdict = f"{played.name} and {recorded.name} are unrelated: the recording holds no echo of what was played."

@@ -98,7 +98,6 @@ class Controls:
                     number(spec.low),
                     number(spec.high),
                     format="%d" if spec.whole else "%g",
-                    required=True,
                     **common,
                 )
             elif spec.kind == "switch":

@@ -23,6 +23,15 @@ function themed(template, { text, grid, paper, family, size }) {
   return { layout: { ...template, xaxis: axis, yaxis: axis, scene, font, paper_bgcolor: paper, plot_bgcolor: paper } };
 }
 
+// Margins are fixed, so that axes hold still. A legend too long for one line wraps into equal columns.
+function makeRoomForLegend(data, layout, width) {
+  const entries = data.filter((trace) => trace.showlegend).map((trace) => 48 + 6.3 * trace.name.length);
+  const room = width - 58 - (layout.margin?.r ?? 16);
+  if (entries.reduce((sum, entry) => sum + entry, 0) <= room) return;
+  const columns = Math.max(1, Math.floor(room / Math.max(...entries)));
+  layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(entries.length / columns) };
+}
+
 function unpack({ bdata }) {
   const text = atob(bdata);
   return new Float32Array(new Uint8Array(text.length).map((_, i) => text.charCodeAt(i)).buffer);
@@ -67,6 +76,7 @@ class Panel {
     const { Plotly, theme, template } = this.board;
     const width = (this.width ??= this.body.clientWidth || 600); // measuring forces a layout, so only once
     const aspect = figure.layout.meta?.aspect;
+    if (width > 420) height = Math.round(height * Math.min(1.45, Math.max(1, innerHeight / 768))); // fill a large screen
     if (aspect) height = Math.min(height, width / aspect + 26);
     const movable = (trace) => trace.type === "scatter";
     const still = figure.data.map((trace) => (movable(trace) ? { ...trace, x: 0, y: 0 } : trace));
@@ -87,10 +97,7 @@ class Panel {
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
     if (camera) layout.scene.camera = camera;
     if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false; // let fingers scroll
-    const named = data.filter((trace) => trace.showlegend).reduce((sum, trace) => sum + 48 + 6.5 * trace.name.length, 0);
-    if (named > width - 70 && layout.showlegend !== false && !layout.scene) {
-      layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(named / (width - 130)) }; // the legend wraps
-    }
+    if (!layout.scene && layout.showlegend !== false) makeRoomForLegend(data, layout, width);
     const began = performance.now();
     Plotly.react(this.body, data, { ...layout, width, height, uirevision: 1, template: themed(template, theme) }, CONFIG);
     this.slow = layout.scene && performance.now() - began > SLOW_MS;

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
+from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from adaptcore import checks, export, overview, progress
@@ -22,6 +23,10 @@ from adaptcore.ui import frames, visits
 
 FRAME_SECONDS = 2.0
 LONGEST_WISH = 10_000  # characters
+
+# Streamlit asks an outside service for this computer's address when it listens on 0.0.0.0,
+# and when a foreign page connects. It has no setting against that.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def _paint(paint: visits.Painter, values: dict[str, float], moment: float) -> str:

@@ -67,5 +67,9 @@ def release_departed() -> None:
         if Runtime.instance().is_active_session(visit.session_id):
             visit.last_seen = now
         elif now - visit.last_seen > GRACE_SECONDS:
+            Runtime.instance().close_session(visit.session_id)  # which holds the downloads
             visit.paint = None  # it refers back to the visit
+            visit.forget()
+            for shelf in visit.shelves.values():
+                shelf.clear()  # the widgets' callbacks still refer to these lists
             del _visits[token]

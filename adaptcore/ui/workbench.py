@@ -25,7 +25,7 @@ class Workbench:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.title(title, width="content")
             st.markdown(invitation, width="content")
-        self.side, main = st.columns([1, 3.3], gap="medium")
+        self.side, main = st.container(key="bench").columns([1, 3.3], gap="medium")
         self.toolbar = main.container(horizontal=True, vertical_alignment="center", gap="xsmall")
         self.notices, self.stage, self.below = main.container(), main.container(), main.container()
 
@@ -38,7 +38,7 @@ class Workbench:
             st.session_state["problems"] = [str(error)]
 
     def lessons(self) -> None:
-        with st.container(gap=None):
+        with st.container(gap=None, key="lessons"):
             st.caption("Lessons")
             for lesson in self.experiment.lessons:
                 values = self.experiment.settings(**lesson.changes).values()
@@ -108,12 +108,15 @@ class Workbench:
         if pinned is None or (pinned.needs_uploads and not uploads):
             return None
         now = settings.values()
-        pinned = pinned.but(view=now["view"]) if "view" in now else pinned
-        differences = ", ".join(
-            f"{name} = {write(value)}" for name, value in pinned.values().items() if value != now[name]
-        )
-        self.below.caption(f"Pinned, and dashed: {differences or 'these same settings'}.")
-        return visits.current().remember("pinned", (pinned, *uploads), partial(catalog.run, pinned, uploads))
+        try:
+            pinned = pinned.but(view=now["view"]) if "view" in now else pinned
+            result = visits.current().remember("pinned", (pinned, *uploads), partial(catalog.run, pinned, uploads))
+        except InputError:
+            self.below.caption("The pinned settings cannot be shown here.")
+            return None
+        changed = ", ".join(f"{name} = {write(value)}" for name, value in pinned.values().items() if value != now[name])
+        self.below.caption(f"Pinned, and dashed: {changed or 'these same settings'}.")
+        return result
 
     def _pin_button(self, result: Result | None) -> None:
         key = self.controls.key("pinned")
