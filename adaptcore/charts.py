@@ -101,12 +101,15 @@ def cloud(points: np.ndarray) -> Trace:
 
 
 def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: str = "") -> Trace:
-    """The spread over trials, at about 60 points: a filled outline is the dearest thing to draw."""
-    keep = np.unique(np.linspace(0, len(x) - 1, 60).round().astype(int))
-    keep = keep[np.isfinite(low[keep] + high[keep])]
-    outline = np.r_[x[keep], x[keep][::-1]], np.r_[low[keep], high[keep][::-1]]
+    """The spread over trials, for one curve or several rows. At 40 points: a filled outline is slow to draw."""
+    some, outline = np.unique(np.linspace(0, len(x) - 1, 40).round().astype(int)), np.empty((2, 0))
+    for lower, upper in zip(np.atleast_2d(low), np.atleast_2d(high), strict=True):
+        if (keep := some[np.isfinite(lower[some] + upper[some])]).size:
+            ring = np.r_[x[keep], x[keep][::-1], np.nan], np.r_[lower[keep], upper[keep][::-1], np.nan]
+            outline = np.hstack([outline, ring])
     return _scatter(
-        *outline,
+        outline[0],
+        outline[1],
         "",
         "lines",
         fill="toself",

@@ -1,6 +1,5 @@
 """The home page's picture of each algorithm at work, computed like any other result."""
 
-import threading
 from functools import cache, lru_cache
 
 import numpy as np
@@ -16,7 +15,6 @@ from adaptcore.sparse import experiment as sparse
 from adaptcore.sparse.figures import taps
 
 HEIGHT = 340
-_lock = threading.Lock()
 
 
 @cache
@@ -33,15 +31,9 @@ def _runs() -> tuple[Floats, Floats, ica.Result, sparse.Result]:
     )
 
 
-def is_ready() -> bool:
-    """Whether the kernels are compiled and loaded."""
-    return bool(_runs.cache_info().currsize)
-
-
 @lru_cache(maxsize=256)
 def board(moment: float = 1.0) -> Board:
-    with _lock:
-        cloud, path, separating, filtering = _runs()
+    cloud, path, separating, filtering = _runs()
 
     w = path[charts.upto(len(path), moment)]
     arrow = charts.diameter(2.6 * w / np.linalg.norm(w), charts.BLUE, "solid", 4)

@@ -30,7 +30,7 @@ WATCH = """() => {
     const chart = document.querySelector(".js-plotly-plot");
     if (chart?.calcdata) {
       const points = chart.calcdata.flat().reduce((sum, p) => sum + (+p.x || 0) + (+p.y || 0), 0);
-      const now = String([points, chart.layout.images?.map((image) => image.source.length)]);
+      const now = String([points, chart.layout.images?.map((image) => image.source.slice(-400))]);
       if (now !== last) redraws.push(performance.now());
       last = now;
     }
@@ -50,9 +50,9 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
     slider.focus()
     for _ in range(9):
         page.keyboard.press("ArrowRight")
+        time.sleep(0.9)  # asking the page any sooner would slow it
         page.wait_for_function("redraws.at(-1) > pressed", polling=100)
         delays.append(page.evaluate("redraws.find((time) => time > pressed) - pressed"))
-        page.wait_for_timeout(700)
 
     x, y = slider.evaluate(
         "input => { const box = input.parentElement.getBoundingClientRect(); return [box.x, box.y] }"
@@ -69,14 +69,19 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
     return f"{rate:.0f}/s", f"{statistics.median(delays):.0f} ms"
 
 
-def first_chart(browser: Browser, path: str, cache: str) -> str:
-    page, start = browser.new_page(), time.perf_counter()
-    with serve(environment={"NUMBA_CACHE_DIR": cache}) as (url, _):
-        page.goto(url + path)
-        page.wait_for_selector(CHART)
-        elapsed = time.perf_counter() - start
-        page.close()
-    return duration(elapsed)
+def first_charts(browser: Browser, path: str) -> list[str]:
+    """From the command to the first chart: with nothing compiled, then in a new browser, then in that one again."""
+    times, port, returning = [], 0, browser.new_context()
+    with tempfile.TemporaryDirectory() as cache:
+        for context in (browser.new_context(), returning, returning):
+            page, start = context.new_page(), time.perf_counter()
+            with serve(environment={"NUMBA_CACHE_DIR": cache}, port=port) as (url, _):
+                page.goto(url + path)
+                page.wait_for_selector(CHART)
+                times.append(duration(time.perf_counter() - start))
+                port = int(url.rpartition(":")[2])
+                page.close()
+    return times
 
 
 def main() -> None:
@@ -90,7 +95,6 @@ def main() -> None:
         with serve() as (url, _):
             for path, label in SLIDERS:
                 row(f"/{path}, {label}", *follow(browser, f"{url}/{path}", label))
-        row("first chart", "first ever start", "later starts")
+        row("first chart", "first ever start", "later, new browser", "later, same browser")
         for path in ("/", "/minor-components", "/separate"):
-            with tempfile.TemporaryDirectory() as cache:
-                row(path, first_chart(browser, path, cache), first_chart(browser, path, cache))
+            row(path, *first_charts(browser, path))

@@ -22,11 +22,12 @@ def serve(
     command: Sequence[str] = ("adaptcore", "--no-browser", "--port"),
     folder: Path = ROOT,
     environment: Mapping[str, str] | None = None,
+    port: int = 0,
 ) -> Iterator[tuple[str, int]]:
-    """Run `python -m COMMAND PORT` on a free loopback port. Yields its address and process id."""
+    """Run `python -m COMMAND PORT` on loopback, by default on a free port. Yields its address and process id."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+        port = port or free.getsockname()[1]
     server = subprocess.Popen(
         [sys.executable, "-m", *command, str(port)],
         cwd=folder,

@@ -9,7 +9,7 @@ st.markdown(
     "Open a page, drag a slider, and the curves follow your hand."
 )
 
-with chrome.working():
+with chrome.working("home"):
     overview.board()
 board.show("home-board", lambda moved, moment: frames.of(overview.board(moment), ""), autoplay=True)
 

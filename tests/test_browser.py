@@ -111,7 +111,7 @@ def expect_drawn(page, settings):
     result = catalog.run(settings)
     expect(summary(page)).to_have_text(result.summary)
     expected = np.float32(result.curves.measures[0, 0, 0]).tolist()
-    page.wait_for_function(f"want => String({MAIN}.calcdata[1].map(point => point.y)) === String(want)", arg=expected)
+    page.wait_for_function(f"want => String({MAIN}.calcdata[3].map(point => point.y)) === String(want)", arg=expected)
 
 
 def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):

@@ -65,14 +65,14 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
     model, curves = result.model, result.curves
     steps, limits = curves.steps[:shown], _limits(model)[measure]
     x, y = _axes(model, measure, LABELS[measure])
-    traces: list[Trace] = []
-    for i, colour in enumerate(charts.SERIES[: model.r]):
-        mean, low, high = curves.measures[:, measure, i, :shown]
-        name = f"w{SUBSCRIPTS[i]} → λ = {model.eigenvalues[model.r - 1 - i]:.3g}"
-        traces += [
-            charts.band(steps, low, high, colour, name),
-            charts.line(steps, mean, name, colour, legendgroup=name),
-        ]
+    mean, low, high = curves.measures[:, measure, :, :shown]
+    names = [f"w{SUBSCRIPTS[i]} → λ = {model.eigenvalues[model.r - 1 - i]:.3g}" for i in range(model.r)]
+    series = list(zip(range(model.r), names, charts.SERIES, strict=False))
+    if width == 3:  # every trace slows a drag, so the small charts share one band and one legend
+        traces: list[Trace] = [charts.band(steps, low, high, charts.GREY)]
+    else:
+        traces = [charts.band(steps, low[i], high[i], colour, name) for i, name, colour in series]
+    traces += [charts.line(steps, mean[i], name, colour, legendgroup=name) for i, name, colour in series]
     traces.append(charts.guide(np.tile([1, model.steps, np.nan], model.r), np.repeat(limits, 3), "theory"))
 
     # Diverged trials are drawn one by one, for the column with the largest steps, up to a cross where each blew up.

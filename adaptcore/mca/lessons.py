@@ -91,7 +91,7 @@ IMAGE = (
         "Let it converge",
         "How much of a picture lies in its minor components?",
         {"image": "camera", "eta": 0.15, "steps": 2000, "view": "patterns"},
-        "Press Play and watch the picture return. In the end, removing three quarters of all directions costs under 5%.",
+        "Press Play and watch the picture return. Removing three quarters of all directions costs under 5%.",
         lambda r: r.error < 5,
     ),
     Lesson(

@@ -29,7 +29,10 @@ class Board {
 
   async update(run, send) {
     this.send = send;
-    const Plotly = await plotly;
+    this.newest = run;
+    while (!window.adaptcorePlotly) await new Promise((resolve) => setTimeout(resolve, 20)); // chrome.py starts it
+    const Plotly = await window.adaptcorePlotly;
+    if (run !== this.newest) return;
     if (this.listening.signal.aborted) return;
     const style = (name) => getComputedStyle(this.node).getPropertyValue(`--st-${name}`);
     this.theme = { text: style("text-color"), grid: "rgba(133,139,150,.25)", paper: "rgba(0,0,0,0)", family: style("font"), size: 13 };
@@ -139,8 +142,8 @@ class Board {
       others.filter((panel) => !view(panel).canWait).forEach(draw);
       this.catchingUp = setTimeout(() => others.forEach(draw), moved ? PAUSE_MS : 0);
     };
-    const firstResponse = frame !== this.run.frame && !(performance.now() - this.shownAt < PAUSE_MS);
-    this.shownAt = frame === this.run.frame ? 0 : performance.now();
+    const firstResponse = !this.shownAt || (frame !== this.run.frame && performance.now() - this.shownAt > PAUSE_MS);
+    this.shownAt = performance.now();
     if (firstResponse) this.catchingUp = setTimeout(drawOthers, 40);
     else drawOthers();
   }

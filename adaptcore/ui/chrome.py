@@ -8,17 +8,24 @@ from pathlib import Path
 
 import streamlit as st
 
-from adaptcore import overview, progress, samples
+from adaptcore import progress, samples
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
 _LOGO = str(samples.APP_FOLDER / "assets" / "logo.svg")
 QUIET_SECONDS = 0.3
+# Plotly starts loading before the result is ready. Streamlit may load its own, so keep a reference to ours.
+_PLOTLY = """<script>window.adaptcorePlotly ??= new Promise((resolve) => document.head.append(
+  Object.assign(document.createElement("script"), {src: "live/plotly.js", onload: () => resolve(window.Plotly)})
+))</script>"""
+
+_done_before: set[str] = set()
 
 
 def dress() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide")
     st.logo(_LOGO)
     st.html(_STYLE)
+    st.container(key="loader").html(_PLOTLY, unsafe_allow_javascript=True)
 
 
 def notice(text: str, warning: bool = True) -> None:
@@ -28,13 +35,11 @@ def notice(text: str, warning: bool = True) -> None:
 
 
 @contextmanager
-def working(name: str = "run") -> Iterator[None]:
+def working(name: str) -> Iterator[None]:
     """Show the progress of slow work. Each update also lets Streamlit stop a run that nobody waits for."""
     bar, due = st.container(key=f"progress-{name}").empty(), time.monotonic() + QUIET_SECONDS
-    if not overview.is_ready():
-        bar.progress(
-            0.0, "Preparing the algorithms. The very first start compiles them, which takes about ten seconds."
-        )
+    if name not in _done_before:
+        bar.progress(0.0, "Preparing. The very first time, the algorithms are compiled: up to ten seconds.")
 
     def update(fraction: float, stage: str) -> None:
         nonlocal due
@@ -45,5 +50,6 @@ def working(name: str = "run") -> Iterator[None]:
     try:
         with progress.watch(update):
             yield
+        _done_before.add(name)
     finally:
         bar.empty()

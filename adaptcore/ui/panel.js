@@ -3,12 +3,6 @@
 const SLOW_MS = 20;
 const CONFIG = { displayModeBar: false, doubleClick: "reset", scrollZoom: false };
 
-// Streamlit loads its own Plotly for st.plotly_chart, so keep a reference to ours.
-const plotly = (window.adaptcorePlotly ??= new Promise((resolve, reject) => {
-  const script = element("script", { src: "live/plotly.js", onload: () => resolve(window.Plotly), onerror: reject });
-  document.head.append(script);
-}));
-
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);

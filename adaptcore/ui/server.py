@@ -1,23 +1,25 @@
 """The routes and background work that the app adds to Streamlit's server."""
 
 import asyncio
+import gzip
 import json
 import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 
 import cv2
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
-from adaptcore import checks, export, overview, progress
+from adaptcore import MollerMCA, checks, export, progress
 from adaptcore.errors import InputError
 from adaptcore.ui import frames, visits
 
@@ -65,10 +67,20 @@ async def _frames(socket: WebSocket) -> None:
             await socket.send_text(await run_in_threadpool(_paint, visit.paint, values, moment))
 
 
-async def _plotly(request: Request) -> Response:
-    return FileResponse(
-        export.plotly_script(), media_type="text/javascript", headers={"Cache-Control": "max-age=86400"}
-    )
+@cache
+def _packed_plotly() -> bytes:
+    return gzip.compress(export.plotly_script().read_bytes(), 4)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(_packed_plotly(), media_type="text/javascript", headers=headers)
+
+
+def _warm_up() -> None:
+    """Slow first steps, taken while the browser opens."""
+    _packed_plotly()
+    MollerMCA().partial_fit([[1.0, 2.0]])  # starts numba
 
 
 def routes() -> list[BaseRoute]:
@@ -86,9 +98,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # These libraries' own threads spin while they wait, which starves visitors of the cores.
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    threading.Thread(
-        target=overview.board, daemon=True
-    ).start()  # loads or compiles the kernels while the browser opens
+    threading.Thread(target=_warm_up, daemon=True).start()
     task = asyncio.create_task(tidy())
     yield
     task.cancel()

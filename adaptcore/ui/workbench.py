@@ -66,7 +66,7 @@ class Workbench:
             settings = self.controls.read()
             self.controls.write_address(settings)
             self._announce(settings, uploads)
-            with chrome.working():
+            with chrome.working(settings.page):
                 result = visit.remember("result", (settings, *uploads), partial(catalog.run, settings, uploads))
                 pinned = self._pinned(settings, uploads)
             first = _frame(result, 1.0, pinned)
