@@ -139,8 +139,10 @@ class Controls:
         entries = spec.parse(name, self[name])
         keys, size = [self.key(f"{name}-{i}-of-{len(entries)}") for i in range(len(entries))], math.isqrt(len(entries))
 
-        def collect() -> None:
-            self.set({name: tuple(st.session_state[key] for key in keys)})
+        def collect(moved: int) -> None:
+            now = spec.parse(name, self[name])
+            if len(now) == len(keys):
+                self.set({name: (*now[:moved], st.session_state[keys[moved]], *now[moved + 1 :])})
 
         for i, (key, entry) in enumerate(zip(keys, entries, strict=True)):
             row, column = divmod(i, size)
@@ -149,7 +151,7 @@ class Controls:
             if st.session_state.get(key) != entry:
                 st.session_state[key] = entry
             places[column % 3].slider(
-                label(row, column), float(spec.low), float(spec.high), step=0.01, key=key, on_change=collect
+                label(row, column), float(spec.low), float(spec.high), step=0.01, key=key, on_change=collect, args=(i,)
             )
             self.sliders[key] = f"{name}.{i}", entry
 

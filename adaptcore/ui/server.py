@@ -31,7 +31,7 @@ LONGEST_WISH = 10_000  # characters
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def _paint(paint: visits.Painter, values: dict[str, float], moment: float) -> str:
+def _paint(paint: visits.Painter, painting: threading.Lock, values: dict[str, float], moment: float) -> str:
     deadline = time.monotonic() + FRAME_SECONDS
 
     def give_up_late(fraction: float, stage: str) -> None:
@@ -39,7 +39,7 @@ def _paint(paint: visits.Painter, values: dict[str, float], moment: float) -> st
             raise InputError("This is too much work to follow the slider. Let go to compute it.")
 
     try:
-        with progress.watch(give_up_late):
+        with painting, progress.watch(give_up_late):
             return frames.to_json(paint(values, moment))
     except InputError as error:
         return frames.to_json(frames.refusal(error))
@@ -64,7 +64,7 @@ async def _frames(socket: WebSocket) -> None:
                 visit = None
             if visit is None or visit.paint is None:
                 return await socket.close(code=1008)
-            await socket.send_text(await run_in_threadpool(_paint, visit.paint, values, moment))
+            await socket.send_text(await run_in_threadpool(_paint, visit.paint, visit.painting, values, moment))
 
 
 @cache

@@ -1,6 +1,7 @@
 """What the server holds for one visitor: their uploads, and the result on their screen."""
 
 import secrets
+import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ class Visit:
     token: str = field(default_factory=secrets.token_urlsafe)
     last_seen: float = field(default_factory=time.monotonic)
     paint: Painter | None = None
+    painting: threading.Lock = field(default_factory=threading.Lock)
     shelves: dict[str, list[Any]] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
 

@@ -18,6 +18,9 @@ class Workbench:
     """Controls go in `side`; `show` then fills the rest of the page."""
 
     def __init__(self, page: str, title: str, invitation: str) -> None:
+        # A key press asks for a frame and for this run at once. The frame goes first, and fills the caches.
+        with visits.current().painting:
+            pass
         self.experiment = catalog.EXPERIMENTS[page]
         self.controls = Controls(self.experiment.settings)
         self.problems = [f"Part of this link was refused: {problem}" for problem in self.controls.open_address()]
