@@ -16,6 +16,7 @@ PAGES = {
 
 
 def main() -> None:
+    server.loaded.wait()
     chrome.dress()
     pages = {
         path: st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path) for path, title in PAGES.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from adaptcore import images
@@ -33,6 +34,10 @@ class Experiment:
     lessons: Sequence[Lesson]
     files: Callable[[Any], dict[str, Callable[[], bytes]]] = lambda result: {}
     read: Callable[[File], Any] = images.decode
+
+    @cached_property
+    def lessons_by_settings(self) -> dict[BaseSettings, Lesson]:
+        return {self.settings(**lesson.changes): lesson for lesson in self.lessons}
 
 
 EXPERIMENTS = {

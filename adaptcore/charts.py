@@ -2,9 +2,9 @@
 
 import base64
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -176,38 +176,42 @@ def line_3d(points: ArrayLike, name: str, colour: str, width: float = 6, **style
     )
 
 
-def gallery(
-    pictures: Sequence[np.ndarray], captions: Sequence[str], longest: int = 512, crisp: bool = False
-) -> dict[str, Any]:
-    """Pictures of one shape in a row, to zoom into. `crisp` keeps hard pixel edges."""
-    height, width = pictures[0].shape[:2]
-    pitch, suffix = width + 0.03 * max(width, height), ".png" if crisp else ".jpg"
-    placed, labels = [], []
-    for i, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
-        data = base64.b64encode(images.encode(images.shrink_to(images.to_float(picture), longest), suffix)).decode()
-        source = f"data:image/{'png' if crisp else 'jpeg'};base64,{data}"
-        placed.append(
-            {
-                "source": source,
-                "xref": "x",
-                "yref": "y",
-                "x": i * pitch,
-                "y": height,
-                "sizex": width,
-                "sizey": height,
-                "sizing": "stretch",
-            }
-        )
-        labels.append(
-            {"text": html.escape(caption), "x": i * pitch + width / 2, "y": 0, "yanchor": "top", "showarrow": False}
-        )
-    right = (len(pictures) - 1) * pitch + width
+class Encoded(NamedTuple):
+    """A picture ready for a gallery. One that no slider changes is worth keeping."""
+
+    source: str
+    height: int
+    width: int
+
+
+def encoded(picture: np.ndarray, longest: int = 512, crisp: bool = False) -> Encoded:
+    """`crisp` keeps hard pixel edges."""
+    suffix, kind = (".png", "png") if crisp else (".jpg", "jpeg")
+    data = images.encode(images.shrink_to(images.to_float(picture), longest), suffix)
+    return Encoded(f"data:image/{kind};base64,{base64.b64encode(data).decode()}", *picture.shape[:2])
+
+
+def gallery(pictures: Iterable[Encoded], captions: Sequence[str]) -> dict[str, Any]:
+    """Pictures of one shape in a row, to zoom into."""
+    sources, (height, *_), (width, *_) = zip(*pictures, strict=True)
+    lefts = np.arange(len(sources)) * (width + 0.03 * max(width, height))
+    frame = {"xref": "x", "yref": "y", "y": height, "sizex": width, "sizey": height, "sizing": "stretch"}
+    labels = _scatter(
+        lefts + width / 2,
+        0 * lefts,
+        "",
+        "text",
+        text=list(map(html.escape, captions)),
+        textposition="bottom center",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    right = float(lefts[-1] + width)
     return plot(
-        [dots([0, right], [0, height], "", "rgba(0,0,0,0)", hoverinfo="skip")],
+        [labels],
         axis("", 0, right, visible=False),
         axis("", 0, height, visible=False, scaleanchor="x"),
-        images=placed,
-        annotations=labels,
+        images=[frame | {"source": source, "x": left} for source, left in zip(sources, lefts.tolist(), strict=True)],
         margin={"l": 0, "r": 0, "t": 2, "b": 24},
         meta={"aspect": right / height},
     )

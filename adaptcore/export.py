@@ -5,13 +5,13 @@ import html
 import io
 import textwrap
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from adaptcore import catalog, charts, links
 from adaptcore.charts import Panel
+from adaptcore.locations import plotly_script
 from adaptcore.settings import BaseSettings
 from adaptcore.study import Result, Table
 
@@ -77,12 +77,6 @@ def html_page(title: str, body: str) -> bytes:
     return (
         f'<!doctype html><meta charset="utf-8"><title>{title}</title> <style>{_STYLE}</style><h1>{title}</h1>{body}'
     ).encode()
-
-
-def plotly_script() -> Path:
-    import plotly
-
-    return Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 
 def _html_panel(index: int, panel: Panel) -> str:

@@ -50,7 +50,7 @@ def board(moment: float = 1.0) -> Board:
     after = mixed if step < 0 else outputs(separating, name, step)
     gap = np.full((8, ica.SIDE), 0.5)
     pairs = charts.gallery(
-        [np.vstack([pair[0], gap, pair[1]]) for pair in (mixed, after)], ["two mixtures", "separated"]
+        [charts.encoded(np.vstack([pair[0], gap, pair[1]])) for pair in (mixed, after)], ["two mixtures", "separated"]
     )
 
     sparse_taps = taps(filtering, charts.upto(len(filtering.curves[sparse.OURS].samples), moment**2)).figure

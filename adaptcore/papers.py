@@ -6,6 +6,7 @@ from functools import cache
 
 from adaptcore import catalog, export, links, progress
 from adaptcore.ica.claims import PAPER as ICA
+from adaptcore.locations import plotly_script
 from adaptcore.mca.claims import PAPER as MCA
 from adaptcore.settings import BaseSettings
 from adaptcore.sparse.claims import PAPER as SPARSE
@@ -47,7 +48,7 @@ def table(findings: list[Finding]) -> Table:
 
 def reproduce() -> dict[str, bytes]:
     """Every experiment's files, the verdicts as CSV, and an index page; by relative path."""
-    files, folders, sections = {"plotly.min.js": export.plotly_script().read_bytes()}, dict[BaseSettings, str](), []
+    files, folders, sections = {"plotly.min.js": plotly_script().read_bytes()}, dict[BaseSettings, str](), []
     for i, (key, paper) in enumerate(PAPERS.items()):
         with progress.part(i, len(PAPERS), paper.title):
             findings = check(key)

@@ -6,6 +6,7 @@ The controls, the link, settings.json and the validation are all made from these
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, ClassVar, Literal, Self
 
 from adaptcore import checks
@@ -138,7 +139,8 @@ class BaseSettings:
         """Refuse combinations of fields that are each valid alone."""
 
     @classmethod
-    def specs(cls) -> dict[str, Spec]:
+    @cache
+    def specs(cls) -> Mapping[str, Spec]:
         return {declared.name: declared.metadata["spec"] for declared in dataclasses.fields(cls)}
 
     @classmethod
@@ -153,6 +155,11 @@ class BaseSettings:
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
+
+    @classmethod
+    def part_of(cls, settings: "BaseSettings", **changes: Any) -> Self:
+        """This class's fields, taken from a subclass's: a cache key for work that depends on nothing else."""
+        return cls(**{name: getattr(settings, name) for name in cls.specs()} | changes)
 
     def only(self, *names: str) -> Self:
         """These fields, with the rest at their defaults: a cache key for work that depends on nothing else."""

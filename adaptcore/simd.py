@@ -41,6 +41,11 @@ _lanes = Lanes()
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+@kernel
+def start_numba() -> None:
+    """The first call of any kernel loads the rest of numba, which takes half a second."""
+
+
 def padded(size: int) -> int:
     return -(-size // WIDTH) * WIDTH
 

@@ -13,6 +13,7 @@ from adaptcore import GRKRSL, FastICA, images, samples, separate_images
 from adaptcore.ica.scores import performance_index
 from adaptcore.mca import experiment as mca
 from adaptcore.sparse import experiment as sparse
+from adaptcore.sparse.scenario import Scenario
 from adaptcore.sparse.simulation import learning_curve
 from benchmarks.timing import duration, race, row
 
@@ -55,7 +56,7 @@ def many_trials() -> None:
     settings = sparse.Settings(trials=100, samples=3000, taps=30, sparsity=5)
     signals = settings.draw(rng)
     one, four, peer = race(
-        lambda: learning_curve(settings.but(seed=next(seeds)).scenario(), settings.rules()[sparse.OURS]),
+        lambda: learning_curve(Scenario.part_of(settings, seed=next(seeds)), settings.rules()[sparse.OURS]),
         lambda: sparse.run(settings.but(seed=next(seeds))),
         lambda: [room_rls(signals.x, signals.d, 30, np.float64) for _ in range(100)],
         rounds=3,

@@ -1,5 +1,3 @@
-import streamlit as st
-
 from adaptcore.ui.workbench import Workbench
 
 page = Workbench(
@@ -11,8 +9,7 @@ page = Workbench(
 with page.side:
     page.controls.show("angle", "lam", "descent", "contrast")
     page.lessons()
-    with st.expander("More settings"):
-        page.controls.show("first", "second", "starts", "seed")
+    page.fold("More settings", "first", "second", "starts", "seed")
 
 page.show(
     r"""\begin{aligned}

@@ -21,8 +21,7 @@ with page.side:
     controls.show("p", "eta", "r", "steps", "image")
     pictures = uploads.shelf("picture", "Or your own", uploads.preview, 1, follow_upload)
     page.lessons()
-    with st.expander("More settings"):
-        controls.show("seed")
+    page.fold("More settings", "seed")
 
 result = page.show(
     RULE,

@@ -1,5 +1,3 @@
-import streamlit as st
-
 from adaptcore.mca.notation import RULE, SYMBOLS
 from adaptcore.ui.workbench import Workbench
 
@@ -12,8 +10,7 @@ page = Workbench(
 with page.side:
     page.controls.show("p", "eta", "known")
     page.lessons()
-    with st.expander("More settings"):
-        page.controls.show("spectrum", "n", "r", "weights", "start", "steps", "trials", "seed")
+    page.fold("More settings", "spectrum", "n", "r", "weights", "start", "steps", "trials", "seed")
 
 page.show(
     RULE,

@@ -1,5 +1,3 @@
-import streamlit as st
-
 from adaptcore.ica.photo_experiment import default_mixing
 from adaptcore.ica.separation import MOST_IMAGES
 from adaptcore.ui import separating, uploads
@@ -36,8 +34,7 @@ with page.side:
         controls.show_matrix("mixing", lambda mixture, source: f"Mix {mixture + 1} · picture {source + 1}")
     controls.show("compare")
     page.lessons()
-    with st.expander("More settings"):
-        controls.show(*(["seed"] if controls["given"] == "mixed" else ["linear", "seed"]))
+    page.fold("More settings", *(["seed"] if controls["given"] == "mixed" else ["linear", "seed"]))
 
 result = page.show(
     r"x = A\,s \qquad \hat s = W x \qquad C = W A",

@@ -40,12 +40,21 @@ with page.side:
             placeholder="Choose a case",
         )
         page.lessons()
-        with st.expander("Noise and input"):
-            controls.show("noise", "outlier_rate", "outlier_size", "offset", "colour", "change")
-        with st.expander("More settings"):
-            controls.show(
-                "trials", "seed", "beta", "rho", "sigma", "forgetting", "taps", "samples", "p0", "rgmcc", "rgmccvc"
-            )
+        page.fold("Noise and input", "noise", "outlier_rate", "outlier_size", "offset", "colour", "change")
+        page.fold(
+            "More settings",
+            "trials",
+            "seed",
+            "beta",
+            "rho",
+            "sigma",
+            "forgetting",
+            "taps",
+            "samples",
+            "p0",
+            "rgmcc",
+            "rgmccvc",
+        )
 
 result = page.show(
     r"""\begin{aligned}

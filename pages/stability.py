@@ -16,10 +16,8 @@ with page.side:
         width="stretch",
     )
     page.lessons()
-    with st.expander("The δw surface"):
-        page.controls.show("lam", "weight", "limit")
-    with st.expander("More settings"):
-        page.controls.show("known", "spectrum", "n", "r", "weights", "steps", "trials", "seed")
+    page.fold("The δw surface", "lam", "weight", "limit")
+    page.fold("More settings", "known", "spectrum", "n", "r", "weights", "steps", "trials", "seed")
 
 page.show(
     RULE,

@@ -100,11 +100,11 @@ def outputs(result: Result, name: str, step: int) -> Floats:
 
 
 def pictures(result: Result, step: int) -> list[Panel]:
-    mixed = charts.gallery(list(result.mixture.rows.T.reshape(2, SIDE, SIDE)), ["mixture 1", "mixture 2"])
-    return [Panel("Mixed", mixed, width=3)] + [
-        Panel(name, charts.gallery(list(outputs(result, name, step)), ["output 1", "output 2"]), width=3)
-        for name in result.searches
-    ]
+    def pair(title: str, both: Floats, caption: str) -> Panel:
+        return Panel(title, charts.gallery(map(charts.encoded, both), [f"{caption} 1", f"{caption} 2"]), width=3)
+
+    mixed = pair("Mixed", result.mixture.rows.T.reshape(2, SIDE, SIDE), "mixture")
+    return [mixed, *(pair(name, outputs(result, name, step), "output") for name in result.searches)]
 
 
 def _by_start(result: Result) -> Panel:

@@ -16,7 +16,7 @@ def board(result: Result, moment: float = 1.0) -> Board:
     span = 3 if count * width <= 2.8 * height else 6
     tall = 330 if span == 3 else 215 if result.settings.compare else 260
     step, last = charts.upto(len(result.ours.steps), moment), len(result.ours.steps) - 1
-    shown = [images.cover(picture.pixels, width, height) for picture in result.inputs]
+    shown = [charts.encoded(images.cover(picture.pixels, width, height)) for picture in result.inputs]
     panels = [
         Panel("Mixed", charts.gallery(shown, [picture.name[:30] for picture in result.inputs]), width=span, height=tall)
     ]
@@ -26,7 +26,7 @@ def board(result: Result, moment: float = 1.0) -> Board:
         panels.append(
             Panel(
                 TITLES[method] + flag,
-                charts.gallery(sources, [(f"Source {i + 1}") for i in range(count)]),
+                charts.gallery(map(charts.encoded, sources), [f"Source {i + 1}" for i in range(count)]),
                 width=span,
                 height=tall,
             )

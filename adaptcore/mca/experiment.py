@@ -29,7 +29,7 @@ class Settings(Model):
         """The two smallest eigenvalues and the largest, and two columns."""
         low, weights = self.eigenvalues, self.d[:2] if self.r > 1 else (self.d[0], min(2 * self.d[0], 100))
         r = 2 if weights[1] > weights[0] else 1
-        return self.model(n=3, r=r, spectrum=(low[0], low[1], low[-1]), weights=tuple(weights[:r]))
+        return Model.part_of(self, n=3, r=r, spectrum=(low[0], low[1], low[-1]), weights=tuple(weights[:r]))
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _brief(curves: Curves) -> str:
 
 
 def run(settings: Settings, executor: Executor | None = None) -> Result:
-    model = settings.in_three_dimensions() if settings.view == "space" else settings.model()
+    model = settings.in_three_dimensions() if settings.view == "space" else Model.part_of(settings)
     by_p, path = {}, None
     if settings.view == "several":
         for i, p in enumerate(PAPER_P):

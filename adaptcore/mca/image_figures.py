@@ -1,6 +1,7 @@
 """Pictures with their minor components removed, and the patterns that were learnt."""
 
 import math
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from adaptcore import charts
 from adaptcore.charts import Board, Panel
 from adaptcore.checks import Floats
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.image_experiment import SIDE, TABLE_1, Result
+from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result
 
 GAIN = 3
+
+_kept: WeakKeyDictionary[Blocks, tuple[int, list[charts.Encoded]]] = WeakKeyDictionary()  # goes when its upload does
 
 
 def board(result: Result, moment: float = 1.0) -> Board:
@@ -20,12 +23,8 @@ def board(result: Result, moment: float = 1.0) -> Board:
     index = charts.upto(len(learning.steps), moment)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
     removed = blocks.removed(basis)
-    pictures = [
-        blocks.original,
-        blocks.original - removed,
-        0.5 + GAIN * removed,
-        blocks.original - blocks.removed(result.exact_basis),
-    ]
+    original, exact = _references(result)
+    pictures = [original, charts.encoded(blocks.original - removed), charts.encoded(0.5 + GAIN * removed), exact]
     captions = [
         "original",
         f"reconstruction: {blocks.error(basis):.1f}%",
@@ -35,9 +34,21 @@ def board(result: Result, moment: float = 1.0) -> Board:
     panels = [Panel("The picture without its minor components. Drag a box to zoom", charts.gallery(pictures, captions))]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
-        patterns = charts.gallery(sheets, ["learnt: the columns of W", "exact (eigh)"], 1024, crisp=True)
+        patterns = charts.gallery(
+            [charts.encoded(sheet, 1024, crisp=True) for sheet in sheets], ["learnt: the columns of W", "exact (eigh)"]
+        )
         panels.insert(0, Panel("The 8×8 patterns that are removed, weakest first", patterns))
     return Board(panels, clock)
+
+
+def _references(result: Result) -> list[charts.Encoded]:
+    """The original and the exact reconstruction, which only r changes."""
+    blocks, r = result.blocks, result.settings.r
+    kept = _kept.get(blocks)
+    if kept is None or kept[0] != r:
+        exact = blocks.original - blocks.removed(result.exact_basis)
+        kept = _kept[blocks] = r, [charts.encoded(blocks.original), charts.encoded(exact)]
+    return kept[1]
 
 
 def _strip(result: Result) -> list[Panel]:
@@ -52,7 +63,7 @@ def _strip(result: Result) -> list[Panel]:
     return [
         Panel(
             "The paper's fig. 11",
-            charts.gallery([blocks.original, *pictures], ["original", *captions], 384),
+            charts.gallery([charts.encoded(one, 384) for one in (blocks.original, *pictures)], ["original", *captions]),
             height=200,
         ),
         Panel(

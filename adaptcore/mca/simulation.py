@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,10 +114,6 @@ class Model(BaseSettings):
             self.trials,
             self.seed,
         )
-
-    def model(self, **changes: Any) -> "Model":
-        """Only what the simulation depends on."""
-        return Model(**{name: getattr(self, name) for name in Model.specs()} | changes)
 
     def draft(self) -> Self:
         step_cost = 100 + self.n * self.r * (self.n + 4 * self.r) / 4

@@ -148,9 +148,9 @@ def _map(model: Model, executor: Executor | None) -> Floats:
 
 def run(settings: Settings, executor: Executor | None = None) -> Result:
     with progress.part(0, 2, "Simulating the map"):
-        diverging = _map(settings.model(p=1.0, eta=0.015, steps=MAP_STEPS, trials=MAP_TRIALS), executor)
+        diverging = _map(Model.part_of(settings, p=1.0, eta=0.015, steps=MAP_STEPS, trials=MAP_TRIALS), executor)
     with progress.part(1, 2, "Running this point"):
-        return Result(settings, _point(settings.model(), executor), diverging)
+        return Result(settings, _point(Model.part_of(settings), executor), diverging)
 
 
 def fastest(settings: Settings) -> Settings:

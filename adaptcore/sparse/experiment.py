@@ -218,7 +218,7 @@ def _steady(points: list[tuple[Scenario, Rule]], executor: Executor | None) -> F
 
 
 def _sweep(settings: Settings, executor: Executor | None) -> Table:
-    scenario, rules = settings.scenario(), settings.rules()
+    scenario, rules = Scenario.part_of(settings), settings.rules()
     if settings.view == "shape":
         alphas, lams = zip(*product(SWEEP_ALPHA, SWEEP_LAM), strict=True)
         points = [
@@ -235,7 +235,7 @@ def _sweep(settings: Settings, executor: Executor | None) -> Table:
 
 
 def run(settings: Settings, executor: Executor | None = None) -> Result:
-    scenario, rules, curves = settings.scenario(), settings.rules(), {}
+    scenario, rules, curves = Scenario.part_of(settings), settings.rules(), {}
     for i, (name, rule) in enumerate(rules.items()):
         with progress.part(i, len(rules), f"Running {name}"):
             curves[name] = learning_curve(scenario, rule, executor)

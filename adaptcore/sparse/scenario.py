@@ -56,10 +56,6 @@ class Scenario(BaseSettings):
     trials: int = trial_count(20)
     seed: int = random_seed()
 
-    def scenario(self) -> "Scenario":
-        """Only what the signals depend on."""
-        return Scenario(**{name: getattr(self, name) for name in Scenario.specs()})
-
     @property
     def switch_at(self) -> int:
         return self.samples // 2 if self.change else self.samples

@@ -3,7 +3,18 @@
 
 const PLAY_SECONDS = 7;
 const PAUSE_MS = 300;
+const KEY_GAP_MS = 100; // longer than between the repeats of a held key
+const LONGEST_HOLD_MS = 400;
 const MOVING_KEYS = /^(Arrow|Page|Home|End)/;
+const ARROW_STEPS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+
+// The value that this key is about to give a slider.
+function afterKey(input, { key, shiftKey }) {
+  const copy = input.cloneNode();
+  copy.value = input.value;
+  copy.stepUp(shiftKey ? 0 : (ARROW_STEPS[key] ?? 0));
+  return copy.value;
+}
 
 class Board {
   constructor(root) {
@@ -22,36 +33,61 @@ class Board {
 
     this.listening = new AbortController();
     const on = (type, handler) => addEventListener(type, handler, { capture: true, signal: this.listening.signal });
-    on("pointerdown", (event) => this.touch(event, true));
-    on("keydown", (event) => MOVING_KEYS.test(event.key) && this.touch(event, false));
+    on("pointerdown", (event) => this.touch(event));
+    on("keydown", (event) => this.touch(event));
     for (const type of ["pointerup", "pointercancel"]) on(type, () => this.touched.forEach((slider) => (slider.held = false)));
   }
 
   async update(run, send) {
     this.send = send;
     this.newest = run;
-    while (!window.adaptcorePlotly) await new Promise((resolve) => setTimeout(resolve, 20)); // chrome.py starts it
-    const Plotly = await window.adaptcorePlotly;
+    while (!window.Plotly) await new Promise((resolve) => setTimeout(resolve, 20)); // shell.py has asked for it
     if (run !== this.newest) return;
     if (this.listening.signal.aborted) return;
     const style = (name) => getComputedStyle(this.node).getPropertyValue(`--st-${name}`);
     this.theme = { text: style("text-color"), grid: "rgba(133,139,150,.25)", paper: "rgba(0,0,0,0)", family: style("font"), size: 13 };
     const first = !this.run;
     if (run.frame.summary !== this.run?.frame.summary || run.frame.clock !== this.run?.frame.clock) this.seek(1, false);
-    Object.assign(this, { Plotly, run, template: run.template, asked: null });
+    Object.assign(this, { run, template: run.template, asked: null });
     this.show(this.wish() && this.frame ? this.frame : run.frame);
     this.connect();
     this.sync();
     if (first && run.autoplay && !matchMedia("(prefers-reduced-motion)").matches) setTimeout(() => this.play(true), 900);
   }
 
-  touch({ target }, held) {
-    const key = Object.keys(this.run?.sliders ?? {}).find((key) => target.closest?.(`.st-key-${key}`));
+  touch(event) {
+    const key = Object.keys(this.run?.sliders ?? {}).find((key) => event.target.closest?.(`.st-key-${key}`));
     const input = key && document.querySelector(`.st-key-${key} input[type=range]`);
-    if (!input) return;
-    this.touched.set(key, { start: input.value, ...this.touched.get(key), input, held, at: performance.now() });
+    const [held, keyed] = [event.type === "pointerdown", input && MOVING_KEYS.test(event.key)];
+    if (!keyed) this.letRun();
+    if (!input || !(held || keyed)) return;
+    const slider = { start: input.value, ...this.touched.get(key), input, held, at: performance.now() };
+    this.touched.set(key, slider);
     this.seek(1, false);
-    setTimeout(() => this.sync());
+    if (keyed) {
+      this.holdRun(slider.at);
+      slider.coming = afterKey(input, event); // the server works while Streamlit moves the slider
+      this.sync();
+    }
+    setTimeout(() => {
+      this.touched.forEach((slider) => (slider.coming = null));
+      this.sync();
+    });
+  }
+
+  holdRun(since) {
+    this.endHold ??= holdReruns();
+    clearInterval(this.holding);
+    this.holding = setInterval(() => {
+      const drawing = this.waiting || performance.now() - this.shownAt < KEY_GAP_MS;
+      if (!drawing || performance.now() - since > LONGEST_HOLD_MS) this.letRun();
+    }, KEY_GAP_MS);
+  }
+
+  letRun() {
+    clearInterval(this.holding);
+    this.endHold?.();
+    this.endHold = null;
   }
 
   play(playing) {
@@ -81,10 +117,11 @@ class Board {
     const values = {};
     for (const [key, slider] of this.touched) {
       const [name, value] = this.run.sliders[key] ?? [];
-      if (slider.input.value !== slider.start) slider.start = null;
+      const now = slider.coming ?? slider.input.value;
+      if (now !== slider.start) slider.start = null;
       // The input rounds to its step, and a link's value may lie between two.
-      const ahead = name && slider.input.isConnected && Math.abs(slider.input.value - value) > 0.501 * slider.input.step;
-      if (ahead && slider.start === null) values[name] = +slider.input.value;
+      const ahead = name && slider.input.isConnected && Math.abs(now - value) > 0.501 * slider.input.step;
+      if (ahead && slider.start === null) values[name] = +now;
       else if (!slider.held && performance.now() - slider.at > 500) this.touched.delete(key);
     }
     const moment = Math.round(this.moment * 200) / 200;
@@ -168,6 +205,7 @@ class Board {
 
   remove() {
     this.listening.abort();
+    this.letRun();
     this.socket?.close();
     clearTimeout(this.catchingUp);
     this.panels.forEach((view) => view.remove());
@@ -176,7 +214,7 @@ class Board {
 
 export default function ({ parentElement: root, data, setTriggerValue }) {
   root.board ??= new Board(root);
-  root.board.update(JSON.parse(data), setTriggerValue);
+  root.board.update(JSON.parse(new TextDecoder().decode(data)), setTriggerValue);
   // Streamlit may call this while the component is still on the page.
   return () => setTimeout(() => root.isConnected || root.board.remove());
 }

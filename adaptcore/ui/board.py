@@ -1,24 +1,45 @@
 """The live board: the one component that draws every result."""
 
+import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from adaptcore import charts
+from adaptcore import charts, checks, progress
+from adaptcore.errors import InputError
 from adaptcore.ui import frames, visits
+
+FRAME_SECONDS = 2.0
+
+Painter = Callable[[Mapping[str, float], float], frames.Frame]  # (sliders that are being moved, moment) → frame
 
 _HERE = Path(__file__).parent
 _component = st.components.v2.component(
     "adaptcore_board",
-    js="\n".join((_HERE / name).read_text("utf-8") for name in ("panel.js", "board.js")),
+    js="\n".join((_HERE / name).read_text("utf-8") for name in ("redraw.js", "panel.js", "reruns.js", "board.js")),
     isolate_styles=False,  # Plotly styles itself through the document
 )
 
 
+def _answer(paint: Painter, moved: Mapping[str, float], moment: float) -> str:
+    deadline = time.monotonic() + FRAME_SECONDS
+
+    def give_up_late(fraction: float, stage: str) -> None:
+        if time.monotonic() > deadline:
+            raise InputError("This is too much work to follow the slider. Let go to compute it.")
+
+    try:
+        with progress.watch(give_up_late):
+            return frames.to_json(paint(moved, checks.number("moment", moment, 0, 1)))
+    except InputError as error:
+        return frames.to_json(frames.refusal(error))
+
+
 def show(
     key: str,
-    paint: visits.Painter,
+    paint: Painter,
     sliders: Mapping[str, tuple[str, float]] | None = None,
     on_pick: Callable[[Mapping[str, float]], None] | None = None,
     autoplay: bool = False,
@@ -36,10 +57,11 @@ def show(
         "template": charts.TEMPLATE,
         "frame": paint({}, 1.0),
     }
-    visit.paint = paint
+    visit.answer = partial(_answer, paint)
 
     def picked() -> None:
         if on_pick and (values := st.session_state[key].get("pick")):
             on_pick(values)
 
-    _component(key=key, data=frames.to_json(data), on_pick_change=picked)
+    # As bytes, which Streamlit passes on unread.
+    _component(key=key, data=frames.to_json(data).encode(), on_pick_change=picked)

@@ -1,22 +1,17 @@
-"""What surrounds every page: style, notices and progress."""
+"""What surrounds every page: the logo, notices and progress."""
 
 import html
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import streamlit as st
 
-from adaptcore import progress, samples
+from adaptcore import progress
+from adaptcore.locations import APP_FOLDER
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
-_LOGO = str(samples.APP_FOLDER / "assets" / "logo.svg")
+_LOGO = str(APP_FOLDER / "assets" / "logo.svg")
 QUIET_SECONDS = 0.3
-# Plotly starts loading before the result is ready. Streamlit may load its own, so keep a reference to ours.
-_PLOTLY = """<script>window.adaptcorePlotly ??= new Promise((resolve) => document.head.append(
-  Object.assign(document.createElement("script"), {src: "live/plotly.js", onload: () => resolve(window.Plotly)})
-))</script>"""
 
 _done_before: set[str] = set()
 
@@ -24,8 +19,6 @@ _done_before: set[str] = set()
 def dress() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide")
     st.logo(_LOGO)
-    st.html(_STYLE)
-    st.container(key="loader").html(_PLOTLY, unsafe_allow_javascript=True)
 
 
 def notice(text: str, warning: bool = True) -> None:

@@ -1,11 +1,13 @@
 """A frame: everything that board.js needs to draw a result once."""
 
 import json
+from typing import Any
 
 from adaptcore import charts
 from adaptcore.charts import Board, Panel
 from adaptcore.errors import InputError
-from adaptcore.ui.visits import Frame
+
+Frame = dict[str, Any]
 
 
 def _panel(panel: Panel) -> Frame:

@@ -26,11 +26,6 @@ function makeRoomForLegend(data, layout, width) {
   layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(entries.length / columns) };
 }
 
-function unpack({ bdata }) {
-  const text = atob(bdata);
-  return new Float32Array(new Uint8Array(text.length).map((_, i) => text.charCodeAt(i)).buffer);
-}
-
 class Panel {
   constructor(title, board) {
     this.board = board;
@@ -38,7 +33,6 @@ class Panel {
     this.save = element("button", { textContent: "SVG", title: "Download as a vector figure", onclick: () => this.download() });
     this.node = element("figure", {}, element("figcaption", {}, element("span", { textContent: title }), this.save), this.body);
     this.title = title;
-    this.points = [];
     this.sight = new IntersectionObserver((changes) => (this.inSight = changes.at(-1).isIntersecting));
     this.sight.observe(this.body);
     this.resize = new ResizeObserver(() => {
@@ -67,25 +61,15 @@ class Panel {
   }
 
   drawFigure({ figure, height }) {
-    const { Plotly, theme, template } = this.board;
+    const { theme, template } = this.board;
     const width = (this.width ??= this.body.clientWidth || 600); // measuring forces a layout, so only once
     const aspect = figure.layout.meta?.aspect;
     if (width > 420) height = Math.round(height * Math.min(1.45, Math.max(1, innerHeight / 768))); // fill a large screen
     if (aspect) height = Math.min(height, width / aspect + 26);
-    const movable = (trace) => trace.type === "scatter";
-    const still = figure.data.map((trace) => (movable(trace) ? { ...trace, x: 0, y: 0 } : trace));
-    const structure = JSON.stringify([figure.layout, still, theme, width, height]);
-    const points = figure.data.map((trace) => (movable(trace) ? trace.x.bdata + trace.y.bdata : ""));
-    const moved = points.flatMap((now, i) => (now === this.points[i] ? [] : [i]));
-    this.points = points;
-    if (structure === this.structure) {
-      if (!moved.length) return false;
-      // When only points have moved, this leaves the axes and the legend alone, and costs far less.
-      const data = moved.map((i) => ({ x: unpack(figure.data[i].x), y: unpack(figure.data[i].y) }));
-      const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
-      Plotly.animate(this.body, { data, traces: moved }, atOnce).catch(() => {}); // rejected when overtaken
-      return true;
-    }
+    const structure = JSON.stringify([withoutMovingParts(figure), theme, width, height]);
+    const before = this.figure;
+    this.figure = figure;
+    if (structure === this.structure) return redraw(this.body, before, figure);
     this.body.style.height = `${height}px`;
     const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
@@ -104,7 +88,7 @@ class Panel {
   }
 
   download() {
-    const { Plotly, template, frame } = this.board;
+    const { template, frame } = this.board;
     const print = { text: "#000", grid: "#ddd", paper: "#fff", family: "Helvetica, Arial, sans-serif", size: 15 };
     const layout = { ...structuredClone(this.body.layout), template: themed(template, print), showlegend: true };
     const aspect = layout.meta?.aspect;
@@ -118,7 +102,7 @@ class Panel {
   remove() {
     this.resize.disconnect();
     this.sight.disconnect();
-    this.board.Plotly.purge(this.body);
+    Plotly.purge(this.body);
     this.node.remove();
   }
 }

@@ -1,7 +1,6 @@
 """What the server holds for one visitor: their uploads, and the result on their screen."""
 
 import secrets
-import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,19 +12,15 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 GRACE_SECONDS = 60  # long enough for a dropped connection to come back
 
-Frame = dict[str, Any]
-Painter = Callable[[Mapping[str, float], float], Frame]  # (sliders that are being moved, moment) → frame
-
 
 @dataclass
 class Visit:
-    """`token` is the secret with which this visitor's browser asks `paint` for frames."""
+    """`token` is the secret with which this visitor's browser asks `answer` for frames."""
 
     session_id: str
     token: str = field(default_factory=secrets.token_urlsafe)
     last_seen: float = field(default_factory=time.monotonic)
-    paint: Painter | None = None
-    painting: threading.Lock = field(default_factory=threading.Lock)
+    answer: Callable[[Mapping[str, float], float], str] | None = None
     shelves: dict[str, list[Any]] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -70,7 +65,7 @@ def release_departed() -> None:
             visit.last_seen = now
         elif now - visit.last_seen > GRACE_SECONDS:
             Runtime.instance().close_session(visit.session_id)  # which holds the downloads
-            visit.paint = None  # it refers back to the visit
+            visit.answer = None  # it refers back to the visit
             visit.forget()
             for shelf in visit.shelves.values():
                 shelf.clear()  # the widgets' callbacks still refer to these lists

@@ -18,9 +18,6 @@ class Workbench:
     """Controls go in `side`; `show` then fills the rest of the page."""
 
     def __init__(self, page: str, title: str, invitation: str) -> None:
-        # A key press asks for a frame and for this run at once. The frame goes first, and fills the caches.
-        with visits.current().painting:
-            pass
         self.experiment = catalog.EXPERIMENTS[page]
         self.controls = Controls(self.experiment.settings)
         self.problems = [f"Part of this link was refused: {problem}" for problem in self.controls.open_address()]
@@ -43,11 +40,18 @@ class Workbench:
     def lessons(self) -> None:
         with st.container(gap=None, key="lessons"):
             st.caption("Lessons")
-            for lesson in self.experiment.lessons:
-                values = self.experiment.settings(**lesson.changes).values()
+            for settings, lesson in self.experiment.lessons_by_settings.items():
+                values = settings.values()
                 st.button(
                     lesson.title, type="tertiary", icon=":material/school:", on_click=self.controls.set, args=(values,)
                 )
+
+    def fold(self, title: str, *names: str) -> None:
+        """Rarely used controls. They are drawn only while open, because every widget slows every run."""
+        folder = st.expander(title, key=self.controls.key(title), on_change="rerun")
+        if folder.open:
+            with folder:
+                self.controls.show(*names)
 
     def show(self, rule: str, symbols: Mapping[str, str], uploads: Sequence[Any] = ()) -> Result | None:
         """Compute and draw the result. `rule` is LaTeX, and `symbols` explains each symbol in a line."""
@@ -58,7 +62,7 @@ class Workbench:
             with st.popover("Rule"):
                 st.latex(rule)
                 st.markdown("\n".join(f"- **{symbol}** {meaning}" for symbol, meaning in symbols.items()))
-            share, pin = st.popover("Share"), st.container(width="content")
+            share, pin = st.popover("Share", key="share", on_change="rerun"), st.container(width="content")
             st.button("Reset", on_click=self._reset, help="Back to the defaults.")
         with self.notices:
             for problem in self.problems:
@@ -77,7 +81,7 @@ class Workbench:
             first, pinned = frames.refusal(error), None
         sliders = self.controls.sliders
 
-        def paint(moved: Mapping[str, float], moment: float) -> visits.Frame:
+        def paint(moved: Mapping[str, float], moment: float) -> frames.Frame:
             if settings is None or not moved:
                 return first if result is None or moment == 1 else _frame(result, moment, pinned)
             full = dragged(settings, sliders, moved)
@@ -91,15 +95,15 @@ class Workbench:
             )
         with pin:
             self._pin_button(result)
-        with share:
-            sharing.show(result)
+        if share.open:
+            with share:
+                sharing.show(result)
         return result
 
     def _announce(self, settings: BaseSettings, uploads: Sequence[Any]) -> None:
-        for lesson in self.experiment.lessons:
-            if settings == self.experiment.settings(**lesson.changes):
-                with self.notices:
-                    chrome.notice(f"{lesson.question} {lesson.notice}", warning=False)
+        if lesson := self.experiment.lessons_by_settings.get(settings):
+            with self.notices:
+                chrome.notice(f"{lesson.question} {lesson.notice}", warning=False)
         if settings.needs_uploads and not uploads:
             raise InputError(
                 "These settings are for your own files, which are never part of a link. Upload them to see the result."
@@ -140,7 +144,7 @@ class Workbench:
         st.session_state.pop(self.controls.key("pinned"), None)
 
 
-def _frame(result: Result, moment: float, pinned: Result | None, remark: str = "") -> visits.Frame:
+def _frame(result: Result, moment: float, pinned: Result | None, remark: str = "") -> frames.Frame:
     drawn = catalog.board(result, moment)
     drawn = charts.with_pinned(drawn, catalog.board(pinned)) if pinned else drawn
     return frames.of(drawn, remark + result.summary, result.ok)

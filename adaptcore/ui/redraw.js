@@ -1,0 +1,46 @@
+// Redraws a chart in which only the scatter traces' points and text, and the pictures, have changed.
+// Plotly's public updates check every attribute again, which takes five times as long as the drawing.
+
+function withoutMovingParts({ data, layout }) {
+  const traces = data.map((trace) => (trace.type === "scatter" ? { ...trace, x: 0, y: 0, text: 0 } : trace));
+  return [traces, { ...layout, images: layout.images?.map((image) => ({ ...image, source: 0 })) }];
+}
+
+function unpack({ bdata }) {
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Float32Array(bytes.buffer);
+}
+
+// The two steps of Plotly.animate that remain: the trace's `calc`, then `plot`.
+function movePoints(chart, before, now) {
+  const print = ({ x, y, text }) => x.bdata + y.bdata + text;
+  const moved = [...now.keys()].filter((i) => now[i].type === "scatter" && print(now[i]) !== print(before[i]));
+  for (const i of moved) {
+    const { x, y, text } = now[i];
+    const points = { x: unpack(x), y: unpack(y), ...(text && { text }) };
+    Object.assign(chart.data[i], points);
+    const trace = Object.assign(chart._fullData[i], points, { _length: points.x.length });
+    if (trace.visible !== true) continue; // hidden through the legend
+    chart.calcdata[i] = trace._module.calc(chart, trace);
+    Object.assign(chart.calcdata[i][0], { t: {}, trace });
+  }
+  if (moved.length) chart._fullData[moved[0]]._module.basePlotModule.plot(chart, moved, { duration: 0 });
+  return moved.length;
+}
+
+function swapPictures(chart, before = [], now = []) {
+  const swapped = [...now.keys()].filter((i) => now[i].source !== before[i].source);
+  for (const i of swapped) {
+    const node = chart.querySelectorAll(".imagelayer image")[i];
+    node.href.baseVal = chart.layout.images[i].source = chart._fullLayout.images[i].source = now[i].source;
+    node._imgSrc = now[i].source; // Plotly's note of what the node shows
+  }
+  return swapped.length;
+}
+
+// Returns whether anything changed.
+function redraw(chart, before, now) {
+  return movePoints(chart, before.data, now.data) + swapPictures(chart, before.layout.images, now.layout.images) > 0;
+}
