@@ -9,7 +9,7 @@ import pyroomacoustics
 from picard import picard
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import GRKRSL, FastICA, images, samples, separate_images
+from adaptcore import GRKRSL, FastICA, MollerMCA, images, samples, separate_images
 from adaptcore.ica.scores import performance_index
 from adaptcore.mca import experiment as mca
 from adaptcore.sparse import experiment as sparse
@@ -66,9 +66,14 @@ def many_trials() -> None:
     )
 
 
-def batched_numpy_mca(settings: mca.Settings) -> np.ndarray:
+def mca_data(settings: mca.Settings) -> tuple[np.ndarray, np.ndarray]:
+    """The samples by step and trial, and each trial's start."""
     X = rng.standard_normal((settings.steps, settings.trials, settings.n, 1)) * np.sqrt(settings.eigenvalues)[:, None]
-    W = np.linalg.qr(rng.standard_normal((settings.trials, settings.n, settings.r)))[0]
+    return X, np.linalg.qr(rng.standard_normal((settings.trials, settings.n, settings.r)))[0]
+
+
+def batched_numpy_mca(settings: mca.Settings, X: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    W = starts.copy()
     R, D, rates = (
         np.zeros((settings.trials, settings.n, settings.n)),
         np.diag(settings.d),
@@ -83,11 +88,23 @@ def batched_numpy_mca(settings: mca.Settings) -> np.ndarray:
 
 def minor_components(n: int, r: int) -> None:
     settings = mca.Settings(n=n, r=r, eta=0.015 if n == 6 else 0.003)
+    title, (X, starts) = f"MCA, 20 trials × 3,000 steps, n = {n}, r = {r}", mca_data(settings)
+    streams = np.ascontiguousarray(X[..., 0].swapaxes(0, 1))
+
+    def estimators() -> np.ndarray:
+        made = (MollerMCA(r, p=settings.p, eta=settings.eta, d=settings.d, w_init=start) for start in starts)
+        return np.array([one.partial_fit(stream).W_ for one, stream in zip(made, streams, strict=True)])
+
+    gap = np.abs(estimators() - batched_numpy_mca(settings, X, starts)).max()
+    ours, peer = race(estimators, lambda: batched_numpy_mca(settings, X, starts), rounds=9)
+    report(f"{title}: MollerMCA on the same data", ours, {"batched NumPy": peer}, f"W differs by {gap:.0e}")
     mca.run(settings)
-    ours, peer = race(lambda: mca.run(settings.but(seed=next(seeds))), lambda: batched_numpy_mca(settings), rounds=9)
-    report(
-        f"MCA, 20 trials × 3,000 steps, n = {n}, r = {r}", ours, {"batched NumPy": peer}, "ours includes the measures"
+    ours, peer = race(
+        lambda: mca.run(settings.but(seed=next(seeds))),
+        lambda: batched_numpy_mca(settings, *mca_data(settings)),
+        rounds=9,
     )
+    report(f"{title}: the experiment", ours, {"batched NumPy": peer}, "both draw data; only ours takes the measures")
 
 
 def independent_components(n: int, size: int) -> None:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -109,13 +110,14 @@ class FastICA(Transformer):
     def fit_whitened(self, data: Whitened) -> Self:
         """`fit` for data that are whitened already; a failure sets the flags but does not warn."""
         m = len(data.K)
-        starts = checks.generator(self.random_state).standard_normal((m, m)) if self.w_init is None else self.w_init
+        draw = _seeded_starts if isinstance(self.random_state, int) else _starts
+        starts = draw(self.random_state, m) if self.w_init is None else self.w_init
         if starts.shape != (m, m) or (self.w_init is not None and np.linalg.matrix_rank(starts) < m):
             raise InputError(f"w_init must be an invertible {m}×{m} matrix.")
 
         blocks, count, rule = data.blocks, data.count, self.rule
         if self.polish:
-            blocks, count = data.thinned(ROUGH_SAMPLES * min(16, max(1, data.count // 2**14)))
+            blocks, count = data.thinned(ROUGH_SAMPLES * min(16, max(1, m // 4, data.count // 2**14)))
             rule = rule._replace(tol=ROUGH_TOLERANCE, max_iter=min(rule.max_iter, ROUGH_ITERATIONS))
         W, self.extractions_ = np.empty((m, m)), []
         for i in range(m):
@@ -168,6 +170,13 @@ class FastICA(Transformer):
         columns = self.components_ @ rows.T  # this way round, the subtraction runs along long rows
         columns -= (self.components_ @ self.mean_)[:, None]
         return columns.T
+
+
+def _starts(random_state: int | np.random.Generator | None, count: int) -> Floats:
+    return checks.generator(random_state).standard_normal((count, count))
+
+
+_seeded_starts = lru_cache(maxsize=8)(_starts)  # making a generator is a tenth of a small fit
 
 
 def _extract(blocks: Floats, count: int, start: Floats, earlier: Floats, rule: kernels.Rule) -> Extraction:

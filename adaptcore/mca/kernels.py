@@ -25,15 +25,19 @@ class Rule(NamedTuple):
 
 
 @inlined
-def _absorb(R: Floats, X: Floats, row: int, share: float, x: Floats) -> float:
+def _fetch(X: Floats, row: int, x: Floats) -> None:
+    if row < len(X):
+        for k in range(X.shape[1]):
+            x[k] = X[row, k]
+
+
+@inlined
+def _absorb(R: Floats, stride: int, x: Floats, share: float) -> float:
     """Eq. 3: move R̂ towards x xᵀ. Returns its Frobenius norm."""
-    n, stride = R.shape
-    for k in range(n):
-        x[k] = X[row, k]
     squares = splat(0.0)
     for c in range(0, stride, WIDTH):
         xc = load(x, c)
-        for k in range(n):
+        for k in range(len(R)):
             entry = load(R, k * stride + c) * (1 - share) + xc * (x[k] * share)
             store(R, k * stride + c, entry)
             squares += entry * entry
@@ -43,6 +47,7 @@ def _absorb(R: Floats, X: Floats, row: int, share: float, x: Floats) -> float:
 @kernel
 def advance(
     rule: Rule,
+    groups: tuple[int, ...],
     d: Floats,
     W: Floats,
     R: Floats,
@@ -57,9 +62,11 @@ def advance(
 
     After step marks[m], path[m] receives W, and extras[m] each wᵢᵀR̂wᵢ and the ‖wᵢ‖² of the step before.
     Returns the steps taken (fewer if W blew up) and the total weight of the samples in R̂.
+
+    `groups` has an entry for each WIDTH numbers of a row, or none. A tuple's length is part of its type,
+    so numba then compiles the row's length in, which saves a quarter of the time.
     """
-    r, stride = W.shape
-    n = R.shape[0]
+    r, n, stride = len(W), len(R), len(groups) * WIDTH or W.shape[1]
     RW, new, x = np.empty((r, stride)), np.empty((r, stride)), np.zeros(stride)
     WRW, WW, rates = np.empty((r, r)), np.empty((r, r)), np.empty(r)
     ceiling = 0.0
@@ -67,11 +74,13 @@ def advance(
         rates[i] = rule.eta * d[i] ** -rule.p
         ceiling += BLOW_UP * d[i]
     scale, mark = 1.0, 0
+    _fetch(X, 0, x)
 
     for step in range(steps):
         if X.shape[0]:
             seen = rule.forgetting * seen + 1
-            size = _absorb(R, X, step, 1 / seen, x)
+            size = _absorb(R, stride, x, 1 / seen)
+            _fetch(X, step + 1, x)  # early: a wide load stalls on numbers that were just stored singly
             if rule.relative:
                 scale = 1 / size if size > 0 else 0.0
         for i in range(r):

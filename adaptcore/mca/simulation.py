@@ -179,6 +179,7 @@ class Curves:
         return montecarlo.first_step(self.steps, self.mean(kernels.COSINE) >= cosine)
 
 
+@lru_cache(maxsize=16)
 def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
     return np.unique(np.geomspace(1, steps, count).round()).astype(np.int64)
 
@@ -199,8 +200,9 @@ def simulate(model: Model, executor: Executor | None) -> Curves:
 
 def summarise(outcomes: list[tuple[Floats, int]]) -> tuple[Floats, Floats, list[int]]:
     """From each trial's curves and `diverged_at`: the survivors' spread, a few lost curves, and each blow-up's step."""
-    curves, ends = (np.array(column) for column in zip(*outcomes, strict=True))
-    return montecarlo.spread(curves[ends == 0]), curves[ends > 0][:8].copy(), ends[ends > 0].tolist()
+    kept, lost = [curves for curves, end in outcomes if not end], [curves for curves, end in outcomes if end]
+    shape = (-1, *outcomes[0][0].shape)
+    return montecarlo.spread(np.reshape(kept, shape)), np.reshape(lost[:8], shape), [end for _, end in outcomes if end]
 
 
 def explain_divergence(model: Model, blow_ups: list[int]) -> str:

@@ -48,7 +48,10 @@ class State:
         n, r = self.W.shape
         X, steps = (np.empty((0, n)), data) if isinstance(data, int) else (data, len(data))
         path, extras = np.full((marks.size, r, n), np.nan), np.full((marks.size, 2, r), np.nan)
-        taken, self.seen = kernels.advance(rule, self.d, self._W, self._R, self.seen, X, steps, marks, path, extras)
+        groups = (0,) * (simd.padded(n) // simd.WIDTH) if n <= 2 * simd.WIDTH else ()  # each length is compiled anew
+        taken, self.seen = kernels.advance(
+            rule, groups, self.d, self._W, self._R, self.seen, X, steps, marks, path, extras
+        )
         return Walk(taken, taken < steps, path, extras)
 
 
