@@ -187,7 +187,8 @@ class Encoded(NamedTuple):
 def encoded(picture: np.ndarray, longest: int = 512, crisp: bool = False) -> Encoded:
     """`crisp` keeps hard pixel edges."""
     suffix, kind = (".png", "png") if crisp else (".jpg", "jpeg")
-    data = images.encode(images.shrink_to(images.to_float(picture), longest), suffix)
+    pixels = picture if picture.dtype == np.uint8 else images.to_float(picture)
+    data = images.encode(images.shrink_to(pixels, longest), suffix)
     return Encoded(f"data:image/{kind};base64,{base64.b64encode(data).decode()}", *picture.shape[:2])
 
 

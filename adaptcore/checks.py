@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from adaptcore.errors import InputError
 
 Floats = NDArray[np.float64]
+_REAL = float | Real  # float first: the abstract test is slow
 
 
 def real_array(name: str, value: ArrayLike) -> np.ndarray:
@@ -48,7 +49,7 @@ def sample_rows(value: ArrayLike, n_columns: int) -> Floats:
 
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number in [low, high]."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:  # type: ignore[operator]
+    if isinstance(value, bool) or not isinstance(value, _REAL) or not abs(value) <= sys.float_info.max:  # type: ignore[operator]
         raise InputError(f"{name} must be a finite number, not {value!r}.")
     if not low <= float(value) <= high:
         span = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"

@@ -230,7 +230,7 @@ def to_levels(pixels: Pixels, deep: bool = False) -> np.ndarray:
 
 
 def encode(pixels: Pixels, suffix: str = ".png", deep: bool = False) -> bytes:
-    """Floats in [0, 1] as the bytes of a file."""
-    levels = to_levels(pixels, deep)
+    """Floats in [0, 1] as the bytes of a file. 8-bit levels are taken as they are."""
+    levels = pixels if pixels.dtype == np.uint8 else to_levels(pixels, deep)
     levels = cv2.cvtColor(levels, cv2.COLOR_RGB2BGR) if levels.ndim == 3 else levels
     return cv2.imencode(suffix, levels, [cv2.IMWRITE_JPEG_QUALITY, 80] if suffix == ".jpg" else [])[1].tobytes()

@@ -1,10 +1,11 @@
 """The home page's picture of each algorithm at work, computed like any other result."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from adaptcore import charts
+from adaptcore.caching import shared
 from adaptcore.charts import Board, Panel
 from adaptcore.checks import Floats
 from adaptcore.ica import experiment as ica
@@ -17,7 +18,7 @@ from adaptcore.sparse.figures import taps
 HEIGHT = 340
 
 
-@cache
+@shared(1)
 def _runs() -> tuple[Floats, Floats, ica.Result, sparse.Result]:
     cloud = np.random.default_rng(0).standard_normal((400, 2)) @ [[1.15, 0.65], [-0.17, 0.3]]
     walk = State(np.array([[0.94], [0.34]]), np.ones(1)).advance(

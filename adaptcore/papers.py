@@ -2,9 +2,9 @@
 
 import html
 from dataclasses import dataclass
-from functools import cache
 
 from adaptcore import catalog, export, links, progress
+from adaptcore.caching import shared
 from adaptcore.ica.claims import PAPER as ICA
 from adaptcore.locations import plotly_script
 from adaptcore.mca.claims import PAPER as MCA
@@ -22,7 +22,7 @@ class Finding:
     verdict: Verdict
 
 
-@cache
+@shared(128)
 def _result(settings: BaseSettings) -> Result:
     return catalog.run(settings)
 

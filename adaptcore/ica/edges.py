@@ -124,7 +124,8 @@ def _unit_rows(W: Floats) -> Floats:
 
 def _outputs(patches: Patches, W: Floats) -> tuple[Floats, Floats]:
     """Each output's edge energy (output, patch), and their products (output, output, patch)."""
-    n, both = len(W), np.kron(W, W)
+    n = len(W)
+    both = (W[:, None, :, None] * W[None, :, None, :]).reshape(n * n, -1)  # np.kron, without its overhead
     return np.maximum(both[:: n + 1] @ patches.energy, 0), (both @ patches.products).reshape(n, n, -1)
 
 

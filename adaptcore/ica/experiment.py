@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from adaptcore import images, progress, samples
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.ica import kernels, scores
@@ -170,7 +171,7 @@ class Result:
         return tables
 
 
-@lru_cache(maxsize=16)
+@shared(16)
 def _mixture(first: str, second: str, seed: int) -> Mixture:
     pictures = [
         images.cover(images.to_grey(images.to_float(samples.sample(name).pixels)), SIDE, SIDE)
@@ -187,7 +188,7 @@ def _direction(degrees: float) -> list[float]:
     return [math.cos(math.radians(degrees)), math.sin(math.radians(degrees))]
 
 
-@lru_cache(maxsize=32)
+@shared(32)
 def _landscape(first: str, second: str, seed: int, contrast: str) -> Floats:
     """The negentropy estimate (E[G(y)] − E[G(ν)])² of eq. 1, scaled to its peak."""
     level = _mixture(first, second, seed).data.expect(

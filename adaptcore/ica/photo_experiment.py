@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from adaptcore import images, samples
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.ica import scores, stack
@@ -101,36 +103,45 @@ class Result:
         return {"unmixing": {column: [row[column] for row in rows] for column in rows[0]}}
 
 
-@cache
-def _sample(name: str) -> Picture:
-    return Picture(images.cover(images.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE), name)
+class _Clean(NamedTuple):
+    """Pictures ready to mix: of one size and kind, with each one's deviation."""
+
+    layers: list[stack.Layer]
+    deviations: list[float]
+    deep: bool
 
 
-def _mix(clean: Sequence[Picture], settings: Settings) -> tuple[list[Picture], Floats]:
+def _prepare(pictures: Sequence[Picture], linear: bool) -> _Clean:
+    height, width = pictures[0].pixels.shape[:2]
+    colour, layers = any(picture.pixels.ndim == 3 for picture in pictures), []
+    for picture in pictures:
+        pixels = images.cover(picture.pixels, width, height)
+        pixels = images.to_colour(pixels) if colour else pixels
+        layers.append(stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=linear, grey=not colour))
+    deviations = [layer.working_copy().grey.std() for layer in layers]
+    for picture, deviation in zip(pictures, deviations, strict=True):
+        if deviation < 1e-6:
+            raise InputError(f"{picture.name} is blank.")
+    return _Clean(layers, deviations, any(picture.deep for picture in pictures))
+
+
+@shared(8)
+def _samples(names: tuple[str, ...], linear: bool) -> _Clean:
+    pixels = (images.cover(images.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE) for name in names)
+    return _prepare(list(map(Picture, pixels, names)), linear)
+
+
+def _mix(clean: _Clean, mixing: tuple[float, ...]) -> tuple[list[Picture], Floats]:
     """The mixtures, rounded as a file would be, and the truth."""
-    count, (height, width) = len(clean), clean[0].pixels.shape[:2]
-    if count**2 != len(settings.mixing):
-        raise InputError(f"mixing has {len(settings.mixing)} entries, but there are {count} pictures.")
-    matrix = np.reshape(settings.mixing, (count, count))
+    count = len(clean.layers)
+    if count**2 != len(mixing):
+        raise InputError(f"mixing has {len(mixing)} entries, but there are {count} pictures.")
+    matrix = np.reshape(mixing, (count, count))
     if np.linalg.matrix_rank(matrix) < count:
         raise InputError("The mixing matrix is singular: some mixture adds nothing to the others. Move a slider.")
     matrix = matrix / matrix.sum(axis=1, keepdims=True)
-    colour, deep = any(picture.pixels.ndim == 3 for picture in clean), any(picture.deep for picture in clean)
-    layers = []
-    for picture in clean:
-        pixels = images.cover(picture.pixels, width, height)
-        pixels = images.to_colour(pixels) if colour else pixels
-        layers.append(
-            stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=settings.linear, grey=not colour)
-        )
-    deviations = [layer.working_copy().grey.std() for layer in layers]
-    for picture, deviation in zip(clean, deviations, strict=True):
-        if deviation < 1e-6:
-            raise InputError(f"{picture.name} is blank.")
-    mixed = stack.combine(layers, matrix, np.zeros(count))
-    return [
-        Picture(images.to_levels(pixels, deep), f"Mixture {i + 1}", deep) for i, pixels in enumerate(mixed)
-    ], matrix * deviations
+    levels = [images.to_levels(pixels, clean.deep) for pixels in stack.combine(clean.layers, matrix, np.zeros(count))]
+    return [Picture(one, f"Mixture {i + 1}", clean.deep) for i, one in enumerate(levels)], matrix * clean.deviations
 
 
 def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
@@ -139,9 +150,9 @@ def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
     came_mixed = settings.given == "mixed"
     inputs, truth = list(uploads), None
     if not came_mixed:
-        inputs, truth = _mix(
-            uploads if settings.needs_uploads else [_sample(name) for name in settings.pictures], settings
-        )
+        linear = settings.linear
+        clean = _prepare(uploads, linear) if settings.needs_uploads else _samples(settings.pictures, linear)
+        inputs, truth = _mix(clean, settings.mixing)
     align, mirror = came_mixed and settings.align, [1] if came_mixed and settings.mirror else []
     separations = {
         method: separate_images(inputs, align, method, mirror, settings.linear, random_state=settings.seed)

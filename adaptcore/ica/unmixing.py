@@ -40,7 +40,7 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
     strangers = [i for i in range(n) if i not in linked]
 
     try:
-        data = Whitened(found.samples if method == "edges" else pixel_rows(greys, usable, 512), n)
+        data = Whitened(found.samples if method == "edges" else np.ascontiguousarray(pixel_rows(greys, usable, 512)), n)
     except InputError:
         raise InputError(f"{', '.join(names)} have too few edges of their own to be separated.") from None
     fits = [
@@ -58,7 +58,7 @@ def learn(greys: list[Pixels], usable: Pixels, names: list[str], method: str, se
         ]
     else:
         restarts = [fit.components_ for fit in fits[1:]]
-    mixing = np.linalg.pinv(W / (pixels @ W.T).std(axis=0)[:, None])
+    mixing = np.linalg.pinv(W / (W @ pixels.T).std(axis=1)[:, None])
     first, second = (_arranged(restart, pixels) @ mixing for restart in restarts)
     agreement = float(
         sir_db(
@@ -87,7 +87,7 @@ def pixel_rows(greys: list[Pixels], usable: Pixels, longest: int = 128) -> Float
     keep = shrink_to(usable, longest) > 0.999
     if keep.sum() < 4 * len(greys):
         keep[:] = True
-    return np.column_stack([shrink_to(grey, longest)[keep] for grey in greys]).astype(float)
+    return np.array([shrink_to(grey, longest)[keep] for grey in greys], float).T  # whole columns sum faster
 
 
 def _refuse_copies(greys: list[Pixels], pixels: Floats, names: list[str]) -> None:

@@ -129,6 +129,27 @@ def advance(
 
 
 @kernel
+def blow_ups(
+    etas: Floats,
+    ps: Floats,
+    groups: tuple[int, ...],
+    d: Floats,
+    W: Floats,
+    R: Floats,
+    seen: float,
+    X: Floats,
+    steps: int,
+) -> NDArray[np.bool_]:
+    """Whether `advance` blows up from this state, for each η and p."""
+    blown, marks, unused = np.empty((etas.size, ps.size), np.bool_), np.empty(0, np.int64), np.empty((0, 0, 0))
+    for i in range(etas.size):
+        for j in range(ps.size):
+            rule = Rule(etas[i], ps[j], 1.0, False)
+            blown[i, j] = advance(rule, groups, d, W.copy(), R.copy(), seen, X, steps, marks, unused, unused)[0] < steps
+    return blown
+
+
+@kernel
 def fill_normal(rng: np.random.Generator, deviations: Floats, samples: Floats) -> None:
     """NumPy's own numbers, scaled as they are drawn, and without holding up other threads."""
     for row in range(len(samples)):

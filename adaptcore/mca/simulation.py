@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore import montecarlo
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.mca import boundary, kernels
@@ -42,6 +43,8 @@ def learning_rate(default: float = 0.015) -> float:
 
 
 def _stretched(values: tuple[float, ...], count: int) -> Floats:
+    if len(values) == count:
+        return np.array(values, float)
     return np.interp(np.linspace(0, len(values) - 1, count), np.arange(len(values)), values)
 
 
@@ -191,7 +194,7 @@ def _measure(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, tria
     return measures, walk.diverged_at
 
 
-@lru_cache(maxsize=128)
+@shared(128)
 def simulate(model: Model, executor: Executor | None) -> Curves:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_measure, model.rule, marks, targets), model.problem, executor)

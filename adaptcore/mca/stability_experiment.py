@@ -3,12 +3,13 @@
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore import montecarlo, progress
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.mca import boundary
@@ -130,7 +131,7 @@ def _distance(rule: Rule, marks: NDArray[np.int64], targets: Floats, trial: Tria
     return np.maximum(distance, FLOOR), walk.diverged_at
 
 
-@lru_cache(maxsize=128)
+@shared(128)
 def _point(model: Model, executor: Executor | None) -> Point:
     marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
     outcomes = montecarlo.run_trials(partial(_distance, model.rule, marks, targets), model.problem, executor)
@@ -138,10 +139,10 @@ def _point(model: Model, executor: Executor | None) -> Point:
 
 
 def _blow_ups(trial: Trial) -> NDArray[np.bool_]:
-    return np.array([[trial.walk(Rule(eta, p)).diverged for p in MAP_P.tolist()] for eta in MAP_ETA.tolist()])
+    return trial.start.blow_ups(MAP_ETA, MAP_P, trial.data)
 
 
-@lru_cache(maxsize=32)
+@shared(32)
 def _map(model: Model, executor: Executor | None) -> Floats:
     return np.mean(montecarlo.run_trials(_blow_ups, model.problem, executor), axis=0)
 

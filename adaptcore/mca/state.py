@@ -45,14 +45,20 @@ class State:
 
     def advance(self, rule: kernels.Rule, data: Floats | int, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
         """One step for each row of `data` or, given a number, that many steps with R held still."""
-        n, r = self.W.shape
-        X, steps = (np.empty((0, n)), data) if isinstance(data, int) else (data, len(data))
+        (n, r), arguments = self.W.shape, self._arguments(data)
         path, extras = np.full((marks.size, r, n), np.nan), np.full((marks.size, 2, r), np.nan)
+        taken, self.seen = kernels.advance(rule, *arguments, marks, path, extras)
+        return Walk(taken, taken < arguments[-1], path, extras)
+
+    def blow_ups(self, etas: Floats, ps: Floats, data: Floats | int) -> NDArray[np.bool_]:
+        """Whether `advance` would diverge, by η and p."""
+        return kernels.blow_ups(etas, ps, *self._arguments(data))
+
+    def _arguments(self, data: Floats | int) -> tuple[tuple[int, ...], Floats, Floats, Floats, float, Floats, int]:
+        n = len(self.R)
         groups = (0,) * (simd.padded(n) // simd.WIDTH) if n <= 2 * simd.WIDTH else ()  # each length is compiled anew
-        taken, self.seen = kernels.advance(
-            rule, groups, self.d, self._W, self._R, self.seen, X, steps, marks, path, extras
-        )
-        return Walk(taken, taken < steps, path, extras)
+        X, steps = (np.empty((0, n)), data) if isinstance(data, int) else (data, len(data))
+        return groups, self.d, self._W, self._R, self.seen, X, steps
 
 
 def orthonormal(rng: np.random.Generator, n: int, r: int) -> Floats:

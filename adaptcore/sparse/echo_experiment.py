@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 import numpy as np
 
 from adaptcore import audio
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.errors import InputError
 from adaptcore.files import File
@@ -72,7 +73,7 @@ class Result:
         return {"impulse-response": {"tap": tap, "delay_samples": found.delay + tap, "weight": found.impulse_response}}
 
 
-@lru_cache(maxsize=4)
+@shared(4)
 def _identified_example(taps: int) -> Identification:
     return identify_system(*example(), n_taps=taps)
 

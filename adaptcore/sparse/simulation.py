@@ -2,12 +2,13 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore import montecarlo
+from adaptcore.caching import shared
 from adaptcore.checks import Floats
 from adaptcore.sparse.estimator import GRKRSL
 from adaptcore.sparse.kernels import Rule
@@ -57,7 +58,7 @@ def _trial(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, bo
     return np.einsum("ij,ij->i", path, path), stalled, trapped
 
 
-@lru_cache(maxsize=256)
+@shared(256)
 def learning_curve(scenario: Scenario, rule: Rule, executor: Executor | None = None) -> Curve:
     """Every rule meets the same systems, inputs and noise."""
     outcomes = montecarlo.run_trials(partial(_trial, scenario, rule), scenario, executor)
