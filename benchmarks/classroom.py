@@ -4,6 +4,7 @@ import asyncio
 import os
 import random
 import time
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,10 @@ from benchmarks.timing import duration, row
 
 VISITORS, INTERVAL = 30, 3.0
 MAIN_SLIDERS = ("p ", "η ", "λ ", "α ", "Sparsity", "Start", "Mix")
-HEAVIEST = "trials=400&samples=20000&taps=128"  # just inside the limit on work
+HEAVIEST = {
+    "sparse-filter": "trials=400&samples=20000&taps=128",  # just inside the limit on work
+    "minor-components": "trials=1000&steps=50000&n=24&r=6&eta=0.001&view=several",
+}
 
 
 class Visitor:
@@ -67,8 +71,9 @@ async def attend(url: str, number: int, seconds: float) -> tuple[list[float], in
     chance, pages = random.Random(number), list(catalog.EXPERIMENTS)
     await asyncio.sleep(chance.uniform(0, INTERVAL))
     async with Visitor.connect(url) as socket:
-        visitor, waits = Visitor(socket, pages[number % len(pages)]), []
-        await visitor.rerun()
+        # A seed each, so that nobody's result is in the cache because of somebody else.
+        visitor = Visitor(socket, pages[number % len(pages)], f"seed={chance.randrange(10**6)}")
+        waits = [await visitor.rerun()]
         for _ in range(int(seconds / INTERVAL)):
             visitor.move_a_slider(chance)
             waits.append(await visitor.rerun())
@@ -76,13 +81,15 @@ async def attend(url: str, number: int, seconds: float) -> tuple[list[float], in
         return waits, visitor.errors
 
 
-async def hog(url: str) -> None:
+async def hog(url: str, page: str) -> None:
+    """Asks for the page's heaviest work, again and again."""
     async with Visitor.connect(url) as socket:
-        await Visitor(socket, "sparse-filter", HEAVIEST).rerun()
+        for seed in count():
+            await Visitor(socket, page, f"{HEAVIEST[page]}&seed={seed}").rerun()
 
 
-async def lesson(url: str, server: psutil.Process, seconds: float, with_hog: bool) -> None:
-    heavy = asyncio.create_task(hog(url) if with_hog else asyncio.sleep(0))
+async def lesson(url: str, server: psutil.Process, seconds: float, hog_page: str = "") -> None:
+    heavy = asyncio.create_task(hog(url, hog_page) if hog_page else asyncio.sleep(0))
     everyone, memory = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS))), []
     while not everyone.done():
         await asyncio.wait([everyone], timeout=seconds / 5)
@@ -90,7 +97,7 @@ async def lesson(url: str, server: psutil.Process, seconds: float, with_hog: boo
     heavy.cancel()
     waits, errors = zip(*everyone.result(), strict=True)
     answers = np.concatenate(waits)
-    title = f"{seconds:.0f} s" + (", beside the heaviest request" if with_hog else "")
+    title = f"{seconds:.0f} s" + (f", beside the heaviest request to /{hog_page}" if hog_page else "")
     row(
         title,
         answers.size,
@@ -104,8 +111,9 @@ async def lesson(url: str, server: psutil.Process, seconds: float, with_hog: boo
 def main() -> None:
     with serve() as (url, pid):
         server = psutil.Process(pid)
-        row("class", "changes", "errors", "median", "95th percentile", "within 1 s", "memory (MB) over time")
-        asyncio.run(lesson(url, server, float(os.environ.get("CLASS_SECONDS", 300)), with_hog=False))
-        asyncio.run(lesson(url, server, 45, with_hog=True))
+        row("class", "requests", "errors", "median", "95th percentile", "within 1 s", "memory (MB) over time")
+        asyncio.run(lesson(url, server, float(os.environ.get("CLASS_SECONDS", 300))))
+        for page in HEAVIEST:
+            asyncio.run(lesson(url, server, 45, page))
         time.sleep(3)
         row("processor use 3 s after everyone has left", f"{server.cpu_percent(2):.0f}%")

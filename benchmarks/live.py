@@ -4,10 +4,11 @@ import re
 import statistics
 import tempfile
 import time
+from collections.abc import Sequence
 
 from playwright.sync_api import Browser
 
-from benchmarks.serving import CHART, chromium, serve
+from benchmarks.serving import COMMAND, chromium, serve, streamlit_run
 from benchmarks.timing import duration, row
 
 SLIDERS = [
@@ -21,6 +22,8 @@ SLIDERS = [
     ("sparse-filter", "α"),
     ("sparse-filter", "Sparsity"),
 ]
+ORDINARY = streamlit_run("benchmarks/ordinary_app.py")
+CHART = ".js-plotly-plot .main-svg"
 DRAG_SECONDS = 3
 # Notes the time of each animation frame in which the first chart holds new data.
 WATCH = """() => {
@@ -43,7 +46,7 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
     """Redraws a second while the slider sweeps to and fro, and the median delay after an arrow key."""
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(url)
-    page.wait_for_selector(".js-plotly-plot .main-svg")
+    page.wait_for_selector(CHART)
     page.wait_for_timeout(1500)
     page.evaluate(WATCH)
     slider, delays = page.get_by_role("slider", name=re.compile(f"^{label}")).first, []
@@ -69,13 +72,13 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
     return f"{rate:.0f}/s", f"{statistics.median(delays):.0f} ms"
 
 
-def first_charts(browser: Browser, path: str) -> list[str]:
+def first_charts(browser: Browser, path: str, command: Sequence[str]) -> list[str]:
     """From the command to the first chart: with nothing compiled, then in a new browser, then in that one again."""
     times, port, returning = [], 0, browser.new_context()
     with tempfile.TemporaryDirectory() as cache:
         for context in (browser.new_context(), returning, returning):
             page, start = context.new_page(), time.perf_counter()
-            with serve(environment={"NUMBA_CACHE_DIR": cache}, port=port) as (url, _):
+            with serve(command, environment={"NUMBA_CACHE_DIR": cache}, port=port) as (url, _):
                 page.goto(url + path)
                 page.wait_for_selector(CHART)
                 times.append(duration(time.perf_counter() - start))
@@ -87,14 +90,13 @@ def first_charts(browser: Browser, path: str) -> list[str]:
 def main() -> None:
     with chromium() as browser:
         row("slider", "redraws in a drag", "key to redraw")
-        with serve(("streamlit", "run", "benchmarks/ordinary_app.py", "--server.headless=true", "--server.port")) as (
-            url,
-            _,
-        ):
+        with serve(ORDINARY) as (url, _):
             row("ordinary Streamlit", *follow(browser, url, "p"))
         with serve() as (url, _):
             for path, label in SLIDERS:
                 row(f"/{path}, {label}", *follow(browser, f"{url}/{path}", label))
         row("first chart", "first ever start", "later, new browser", "later, same browser")
+        row("ordinary Streamlit", *first_charts(browser, "/", ORDINARY))
         for path in ("/", "/minor-components", "/separate"):
-            row(path, *first_charts(browser, path))
+            row(f"adaptcore, {path}", *first_charts(browser, path, COMMAND))
+        row("streamlit run app.py, /", *first_charts(browser, "/", streamlit_run("app.py")))

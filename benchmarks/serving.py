@@ -15,11 +15,16 @@ from playwright.sync_api import Browser, sync_playwright
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 ROOT = Path(__file__).parent.parent
 CHART = ".ac-board .js-plotly-plot .main-svg"
+COMMAND = ("adaptcore", "--no-browser", "--port")
+
+
+def streamlit_run(script: str) -> Sequence[str]:
+    return "streamlit", "run", script, "--server.headless=true", "--server.port"
 
 
 @contextmanager
 def serve(
-    command: Sequence[str] = ("adaptcore", "--no-browser", "--port"),
+    command: Sequence[str] = COMMAND,
     folder: Path = ROOT,
     environment: Mapping[str, str] | None = None,
     port: int = 0,
