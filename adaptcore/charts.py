@@ -201,7 +201,8 @@ def gallery(pictures: Iterable[Encoded], captions: Sequence[str]) -> dict[str, A
         lefts + width / 2,
         0 * lefts,
         "",
-        "text",
+        "markers+text",
+        marker={"size": 4, "opacity": 0},  # keeps the text off the pictures
         text=list(map(html.escape, captions)),
         textposition="bottom center",
         cliponaxis=False,

@@ -33,7 +33,7 @@ WATCH = """() => {
     const chart = document.querySelector(".js-plotly-plot");
     if (chart?.calcdata) {
       const points = chart.calcdata.flat().reduce((sum, p) => sum + (+p.x || 0) + (+p.y || 0), 0);
-      const now = String([points, chart.layout.images?.map((image) => image.source.slice(-400))]);
+      const now = String([points, chart.layout.images?.map(({ source }) => source.length + source.slice(-400))]);
       if (now !== last) redraws.push(performance.now());
       last = now;
     }

@@ -41,20 +41,8 @@ with page.side:
         )
         page.lessons()
         page.fold("Noise and input", "noise", "outlier_rate", "outlier_size", "offset", "colour", "change")
-        page.fold(
-            "More settings",
-            "trials",
-            "seed",
-            "beta",
-            "rho",
-            "sigma",
-            "forgetting",
-            "taps",
-            "samples",
-            "p0",
-            "rgmcc",
-            "rgmccvc",
-        )
+        shared_by_filters = "beta", "rho", "sigma", "forgetting", "taps", "samples", "p0"
+        page.fold("More settings", "trials", "seed", *shared_by_filters, "rgmcc", "rgmccvc")
 
 result = page.show(
     r"""\begin{aligned}

@@ -1,4 +1,4 @@
-"""Streamlit's HTML page with our style and Plotly in its head, so that both load while Streamlit starts."""
+"""Streamlit's HTML page with our style and Plotly in it, so that both load while Streamlit starts."""
 
 import gzip
 from functools import cache
@@ -22,9 +22,9 @@ register_url_convertor("page", _PageName())
 
 def _page(request: Request) -> Response:
     style = Path(__file__).with_name("style.css").read_text("utf-8")
-    head = f'<style>{style}</style><script async src="live/plotly.js"></script></head>'
+    ours = f'<style>{style}</style><script async src="live/plotly.js"></script>'  # in the body, to outrank Streamlit's
     html = (Path(st.__file__).parent / "static" / "index.html").read_text("utf-8")
-    return HTMLResponse(html.replace("</head>", head), headers={"Cache-Control": "no-cache"})
+    return HTMLResponse(html.replace("</body>", f"{ours}</body>"), headers={"Cache-Control": "no-cache"})
 
 
 @cache

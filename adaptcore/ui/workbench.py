@@ -69,12 +69,17 @@ class Workbench:
                 chrome.notice(problem)
 
         visit, settings, result = visits.current(), None, None
+
+        def run(wanted: BaseSettings) -> Result:
+            """A drag's last result is usually the one that the next script run asks for."""
+            return visit.remember("result", (wanted, *uploads), partial(catalog.run, wanted, uploads))
+
         try:
             settings = self.controls.read()
             self.controls.write_address(settings)
             self._announce(settings, uploads)
             with chrome.working(settings.page):
-                result = visit.remember("result", (settings, *uploads), partial(catalog.run, settings, uploads))
+                result = run(settings)
                 pinned = self._pinned(settings, uploads)
             first = _frame(result, 1.0, pinned)
         except InputError as error:
@@ -87,7 +92,7 @@ class Workbench:
             full = dragged(settings, sliders, moved)
             draft = full.draft()
             remark = "" if draft == full else f"Preview with {draft.values()['trials']} trials; let go for all. "
-            return _frame(catalog.run(draft, uploads), moment, pinned, remark)
+            return _frame(run(draft), moment, pinned, remark)
 
         with self.stage:
             board.show(
