@@ -1,5 +1,6 @@
 """The app in a real browser. Everything waits for a state, never for a time."""
 
+import gzip
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
 import pytest
@@ -137,6 +139,103 @@ def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):
     expect(page).to_have_url(re.compile(f"p={p:g}&"))
     expect_drawn(page, mca.Settings(p=p))
     assert page.evaluate(f"chart === {MAIN} && chart.layout.xaxis.range") == zoom
+
+
+# What each 2-D chart shows, beside what Plotly draws from the same data in a new chart.
+SHOWN_AND_FRESH = """async () => {
+  const marks = (chart) => [...chart.querySelectorAll(".scatterlayer :is(path, text), .imagelayer image")].map(
+    (node) => String([node.getAttribute("d"), node.getAttribute("transform"), node.textContent, node.href?.baseVal])
+  ).sort();
+  const both = [[], []];
+  for (const chart of document.querySelectorAll(".ac-board .js-plotly-plot:has(.scatterlayer)")) {
+    const fresh = document.body.appendChild(document.createElement("div"));
+    both[0].push(marks(chart));
+    await Plotly.newPlot(fresh, structuredClone(chart.data), structuredClone(chart.layout));
+    both[1].push(marks(fresh));
+    fresh.remove();
+  }
+  return both;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "label", "hide"),
+    [
+        ("/minor-components?eta=0.05", "p", "w₂"),
+        ("/stability", "η", "paper's rule"),
+        ("/image-mca", "p", None),
+        ("/sparse-filter", "α", "RLS"),
+    ],
+)
+def test_a_quick_redraw_shows_what_a_full_one_would(visit, path, label, hide):
+    page = visit(path)
+    if hide:
+        page.locator(".legend .traces", has_text=hide).first.locator(".legendtoggle").click()
+        page.wait_for_function(f"{MAIN}.data.some((trace) => trace.visible === 'legendonly')")
+    drawing = f"[...{MAIN}.querySelectorAll('.scatterlayer, .imagelayer')].map((layer) => layer.innerHTML).join()"
+    before = page.evaluate(drawing)
+    page.evaluate(f"() => {MAIN}.on('plotly_react', () => (window.rebuilt = true))")
+    slider(page, label).press("ArrowRight")
+    page.wait_for_function(f"before => {drawing} !== before", arg=before)
+    shown, fresh = page.evaluate(SHOWN_AND_FRESH)
+    assert shown == fresh
+    assert not page.evaluate("window.rebuilt")
+
+
+def test_a_click_just_after_some_keys_sees_their_last_value(visit):
+    page = visit("/minor-components")
+    pin = button(page, "Pin").bounding_box()
+    slider(page, "p").focus()
+    for _ in range(5):
+        page.keyboard.press("ArrowLeft")
+    page.mouse.click(pin["x"] + 10, pin["y"] + 10)
+    expect(page.get_by_text("Pinned, and dashed: these same settings.")).to_be_visible()
+    expect_drawn(page, mca.Settings(p=0.95))
+
+
+def test_folded_controls_show_and_keep_what_was_set_while_they_were_closed(visit):
+    page = visit("/minor-components?n=8&seed=3&weights=1,3,5")
+    fold, seed = page.get_by_text("More settings"), page.get_by_role("spinbutton", name="Seed")
+    fold.click()
+    expect(seed).to_have_value("3")
+    slider(page, "n").press("ArrowRight")
+    expect(page).to_have_url(re.compile("n=9&"))
+    fold.click()
+    expect(seed).to_have_count(0)
+    slider(page, "p").press("ArrowRight")
+    expect(page).to_have_url(re.compile("p=1.01&"))
+    expect_drawn(page, mca.Settings(p=1.01, n=9, seed=3, weights=(1, 3, 5)))
+    fold.click()
+    expect(slider(page, "n")).to_have_value("9")
+    fold.click()
+    expect(seed).to_have_count(0)
+    button(page, "Reset").click()
+    expect_drawn(page, mca.Settings())
+    fold.click()
+    expect(seed).to_have_value("0")
+    expect(slider(page, "n")).to_have_value("6")
+    expect(page.get_by_role("textbox", name="D · weights")).to_have_value("1,2,4")
+
+
+def test_the_app_is_live_under_a_base_path(visit):
+    with serve(environment={"STREAMLIT_SERVER_BASE_URL_PATH": "course/lab"}) as (url, _):
+        page = visit("/course/lab", url)
+        go_to(page, "Minor components")
+        expect_drawn(page, mca.Settings())
+        grab(page, "p")(30)
+        expect_drawn(page, mca.Settings(p=float(slider(page, "p").input_value())))
+        page.mouse.up()
+        button(page, "Share").click()
+        expect(page.locator("code", has_text=f"{url}/course/lab/minor-components?")).to_be_visible()
+        page.goto("about:blank")
+
+
+def test_plotly_is_compressed_for_other_computers_only(address):
+    def fetch(host):
+        with build_opener(ProxyHandler({})).open(Request(f"{address}/live/plotly.js", headers={"Host": host})) as reply:
+            return reply.read()
+
+    assert gzip.decompress(fetch("lecturer.test")) == fetch("localhost")
 
 
 def test_a_drag_with_many_trials_previews_and_completes_on_release(visit):
@@ -284,6 +383,7 @@ def test_every_page_fits_a_projector_and_runs_its_lessons_and_views(visit, name)
     page, experiment = visit(f"/{name}"), catalog.EXPERIMENTS[name]
     expect(page.locator(".ac-board figure").first).to_be_in_viewport(ratio=1)
     expect(summary(page)).to_be_in_viewport(ratio=1)
+    expect(page.locator("h1")).to_have_css("font-size", "24px")  # our style outranks Streamlit's
     for lesson in experiment.lessons:
         button(page, lesson.title).click()
         expect(page.get_by_role("note")).to_contain_text(lesson.notice)

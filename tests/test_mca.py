@@ -21,7 +21,8 @@ def data(rng, count=3000, spectrum=SPECTRUM):
 
 
 @pytest.mark.parametrize(
-    ("n", "r", "p", "forgetting"), [(6, 3, 0.6, 1), (6, 3, 1.5, 0.98), (2, 1, 1, 1), (8, 8, 1, 1), (19, 4, 0, 1)]
+    ("n", "r", "p", "forgetting"),
+    [(6, 3, 0.6, 1), (6, 3, 1.5, 0.98), (2, 1, 1, 1), (8, 8, 1, 1), (12, 4, 1, 1), (19, 4, 0, 1)],
 )
 def test_matches_the_literal_recursion_in_any_blocks(rng, n, r, p, forgetting):
     X, start, d = data(rng, 400, np.linspace(0.5, 3, n)), orthonormal(rng, n, r), np.linspace(1, 4, r)

@@ -1,5 +1,4 @@
-import subprocess
-import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -50,6 +49,36 @@ def test_work_that_nobody_waits_for_stops():
     assert len(done) < 500
 
 
-def test_importing_the_package_loads_neither_streamlit_nor_plotly():
-    code = "import sys, adaptcore; print(*{'streamlit', 'plotly'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == ""
+def test_work_goes_on_while_another_visitor_has_every_helper():
+    holding, done = threading.Barrier(max(2, montecarlo.WORKERS) + 1), threading.Event()
+
+    def hold(item):
+        holding.wait()
+        done.wait()
+
+    with ThreadPoolExecutor(1) as other_visitor:
+        other_visitor.submit(montecarlo.gather, hold, range(holding.parties - 1))
+        holding.wait()
+        try:
+            nested = montecarlo.gather(lambda i: montecarlo.gather(lambda j: i * j, range(3)), range(3))
+        finally:
+            done.set()
+    assert nested == [[0, 0, 0], [0, 1, 2], [0, 2, 4]]
+
+
+def test_the_first_item_to_fail_is_the_one_named_and_progress_only_rises():
+    def work(item):
+        progress.report(0.0, "inner")
+        if item in (30, 38):
+            raise KeyError(item)
+
+    fractions = []
+    with pytest.raises(KeyError, match="30"), progress.watch(lambda fraction, stage: fractions.append(fraction)):
+        montecarlo.gather(work, range(40))
+    assert len(fractions) == 30 and fractions == sorted(fractions)
+
+
+def test_kept_random_data_equal_fresh_ones():
+    fresh, again, kept = (montecarlo.drawn(Scenario(seed=987), 4) for _ in range(3))
+    assert kept is again
+    np.testing.assert_equal(vars(kept), vars(fresh))

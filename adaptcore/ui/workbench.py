@@ -1,6 +1,7 @@
 """The layout and behaviour that every experiment's page shares."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -135,14 +136,13 @@ class Workbench:
         if key in st.session_state:
             st.button("Unpin", type="primary", on_click=st.session_state.pop, args=(key, None))
         else:
-            pin = {key: result.settings} if result else {}
-            st.button(
-                "Pin",
-                on_click=st.session_state.update,
-                args=(pin,),
-                disabled=not result,
-                help="Keep these curves, to compare with the next setting.",
-            )
+            hint = "Keep these curves, to compare with the next setting."
+            st.button("Pin", on_click=self._pin, disabled=not result, help=hint)
+
+    def _pin(self) -> None:
+        """The controls as they are now: a slider may have moved since the button was drawn."""
+        with suppress(InputError):  # the run that follows names the cause
+            st.session_state[self.controls.key("pinned")] = self.controls.read()
 
     def _reset(self) -> None:
         self.controls.set(self.experiment.settings().values())
