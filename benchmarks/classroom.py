@@ -1,9 +1,11 @@
 """Thirty visitors on loopback, over Streamlit's own WebSocket. CLASS_SECONDS sets the length, by default 300."""
 
 import asyncio
+import json
 import os
 import random
 import time
+from collections.abc import Awaitable
 from itertools import count
 from typing import Any
 
@@ -31,6 +33,7 @@ class Visitor:
         self.socket, self.request, self.errors = socket, BackMsg(), 0
         self.request.rerun_script.page_name, self.request.rerun_script.query_string = page, query
         self.sliders: dict[str, Any] = {}
+        self.board = b""
 
     @staticmethod
     def connect(url: str) -> connect:
@@ -43,20 +46,20 @@ class Visitor:
 
     async def rerun(self) -> float:
         """Seconds until the run has finished. One without a board, or with an exception, is an error."""
-        start, drawn = time.perf_counter(), False
+        start, self.board = time.perf_counter(), b""
         await self.socket.send(self.request.SerializeToString())
         while (message := ForwardMsg.FromString(await self.socket.recv(decode=False))).WhichOneof(
             "type"
         ) != "script_finished":
             element = message.delta.new_element
             kind = element.WhichOneof("type")
-            drawn |= kind == "bidi_component"
+            self.board = element.bidi_component.bytes or self.board
             self.errors += kind == "exception"
             if kind == "slider" and element.slider.label.startswith(MAIN_SLIDERS):
                 self.sliders[element.slider.id] = element.slider
             if message.HasField("page_info_changed"):
                 self.request.rerun_script.query_string = message.page_info_changed.query_string
-        self.errors += not drawn
+        self.errors += not self.board
         return time.perf_counter() - start
 
     def move_a_slider(self, chance: random.Random) -> None:
@@ -88,18 +91,30 @@ async def hog(url: str, page: str) -> None:
             await Visitor(socket, page, f"{HEAVIEST[page]}&seed={seed}").rerun()
 
 
-async def lesson(url: str, server: psutil.Process, seconds: float, hog_page: str = "") -> None:
-    heavy = asyncio.create_task(hog(url, hog_page) if hog_page else asyncio.sleep(0))
+async def drag(url: str, page: str) -> None:
+    """Asks for frames of the page's first slider, as a hand that never rests would."""
+    async with Visitor.connect(url) as socket, connect(url.replace("http", "ws") + "/live/frames", proxy=None) as live:
+        await (visitor := Visitor(socket, page)).rerun()
+        board, chance = json.loads(visitor.board), random.Random(0)
+        name, value = next(iter(board["sliders"].values()))
+        while True:
+            moved = {name: type(value)(value * chance.uniform(0.5, 1))}
+            await live.send(json.dumps({"token": board["token"], "values": moved, "moment": 1}))
+            await live.recv()
+
+
+async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None]) -> None:
+    others = [asyncio.ensure_future(other) for other in beside]
     everyone, memory = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS))), []
     while not everyone.done():
         await asyncio.wait([everyone], timeout=seconds / 5)
         memory.append(f"{server.memory_info().rss / 1e6:.0f}")
-    heavy.cancel()
+    for other in others:
+        assert other.cancel(), other.exception()
     waits, errors = zip(*everyone.result(), strict=True)
     answers = np.concatenate(waits)
-    title = f"{seconds:.0f} s" + (f", beside the heaviest request to /{hog_page}" if hog_page else "")
     row(
-        title,
+        f"{seconds:.0f} s, {title}",
         answers.size,
         sum(errors),
         *map(duration, np.quantile(answers, [0.5, 0.95])),
@@ -112,8 +127,10 @@ def main() -> None:
     with serve() as (url, pid):
         server = psutil.Process(pid)
         row("class", "requests", "errors", "median", "95th percentile", "within 1 s", "memory (MB) over time")
-        asyncio.run(lesson(url, server, float(os.environ.get("CLASS_SECONDS", 300))))
+        asyncio.run(lesson("from a cold start", url, server, float(os.environ.get("CLASS_SECONDS", 300))))
         for page in HEAVIEST:
-            asyncio.run(lesson(url, server, 45, page))
+            asyncio.run(lesson(f"beside the heaviest request to /{page}", url, server, 45, hog(url, page)))
+        dragging = (drag(url, page) for page in catalog.EXPERIMENTS)
+        asyncio.run(lesson("beside six more who drag without pause", url, server, 45, *dragging))
         time.sleep(3)
         row("processor use 3 s after everyone has left", f"{server.cpu_percent(2):.0f}%")

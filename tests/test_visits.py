@@ -1,3 +1,4 @@
+import asyncio
 import weakref
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import pytest
 from adaptcore import InputError
 from adaptcore.images import Picture
 from adaptcore.mca import experiment, image_experiment
-from adaptcore.ui import visits
+from adaptcore.ui import streaming, visits
 from adaptcore.ui.controls import dragged
 
 
@@ -38,3 +39,22 @@ def test_uploads_are_freed_once_their_visitor_has_left(monkeypatch, rng):
 def test_a_drag_can_move_only_the_sliders_on_show_within_their_range(moved):
     with pytest.raises(InputError):
         dragged(experiment.Settings(), {"key": ("p", 1.0)}, moved)
+
+
+def test_one_visitor_s_slow_frame_does_not_hold_up_the_next(monkeypatch):
+    async def two_frames():
+        monkeypatch.setattr(streaming, "_turns", asyncio.Semaphore(1))
+        order, quick_done = [], asyncio.Event()
+
+        async def slow():
+            await quick_done.wait()
+            order.append("slow")
+
+        async def quick():
+            order.append("quick")
+            quick_done.set()
+
+        await asyncio.wait_for(asyncio.gather(streaming._in_turn(slow()), streaming._in_turn(quick())), 60)
+        return order
+
+    assert asyncio.run(two_frames()) == ["quick", "slow"]

@@ -4,7 +4,6 @@ Nothing here imports the algorithms at once: they load while the browser starts.
 """
 
 import asyncio
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -51,7 +50,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
             await asyncio.sleep(5)
             visits.release_departed()
 
-    sys.setswitchinterval(0.001)  # how long a thread waits for the interpreter after each kernel or write
     threading.Thread(target=_load, daemon=True).start()
     task = asyncio.create_task(tidy())
     yield

@@ -1,6 +1,9 @@
 """The socket over which the board asks for frames, without a script run."""
 
+import asyncio
 import json
+import os
+from collections.abc import Awaitable
 from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
@@ -9,6 +12,17 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from adaptcore.ui import visits
 
 LONGEST_WISH = 10_000  # characters
+LONGEST_TURN = 0.15  # seconds
+
+_turns = asyncio.Semaphore(max(1, (os.cpu_count() or 1) // 2))
+
+
+async def _in_turn(work: Awaitable[str]) -> str:
+    """Drags ask without pause, so they queue for half the cores. A slow frame goes on, but lets the next one start."""
+    async with _turns:
+        working = asyncio.ensure_future(work)
+        await asyncio.wait([working], timeout=LONGEST_TURN)
+    return await working
 
 
 async def answer_wishes(socket: WebSocket) -> None:
@@ -22,4 +36,4 @@ async def answer_wishes(socket: WebSocket) -> None:
                 visit = None
             if visit is None or visit.answer is None:
                 return await socket.close(code=1008)
-            await socket.send_text(await run_in_threadpool(visit.answer, values, moment))
+            await socket.send_text(await _in_turn(run_in_threadpool(visit.answer, values, moment)))
