@@ -110,7 +110,8 @@ async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *
         await asyncio.wait([everyone], timeout=seconds / 5)
         memory.append(f"{server.memory_info().rss / 1e6:.0f}")
     for other in others:
-        assert other.cancel(), other.exception()
+        if not other.cancel():
+            other.result()  # it has failed
     waits, errors = zip(*everyone.result(), strict=True)
     answers = np.concatenate(waits)
     row(
