@@ -32,15 +32,19 @@ def _fetch(X: Floats, row: int, x: Floats) -> None:
 
 
 @inlined
-def _absorb(R: Floats, stride: int, x: Floats, share: float) -> float:
-    """Eq. 3: move R̂ towards x xᵀ. Returns its Frobenius norm."""
-    squares = splat(0.0)
+def _absorb(R: Floats, stride: int, x: Floats, share: float) -> None:
+    """Eq. 3: move R̂ towards x xᵀ."""
     for c in range(0, stride, WIDTH):
-        xc = load(x, c)
+        xc = load(x, c) * share
         for k in range(len(R)):
-            entry = load(R, k * stride + c) * (1 - share) + xc * (x[k] * share)
-            store(R, k * stride + c, entry)
-            squares += entry * entry
+            store(R, k * stride + c, load(R, k * stride + c) * (1 - share) + xc * x[k])
+
+
+@inlined
+def _frobenius(R: Floats) -> float:
+    squares = splat(0.0)
+    for at in range(0, R.size, WIDTH):
+        squares += load(R, at) * load(R, at)
     return math.sqrt(total(squares))
 
 
@@ -79,9 +83,10 @@ def advance(
     for step in range(steps):
         if X.shape[0]:
             seen = rule.forgetting * seen + 1
-            size = _absorb(R, stride, x, 1 / seen)
+            _absorb(R, stride, x, 1 / seen)
             _fetch(X, step + 1, x)  # early: a wide load stalls on numbers that were just stored singly
             if rule.relative:
+                size = _frobenius(R)
                 scale = 1 / size if size > 0 else 0.0
         for i in range(r):
             for c in range(0, stride, WIDTH):
