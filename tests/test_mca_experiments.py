@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from pictures import saved
 
-from adaptcore import images, montecarlo, samples
+from adaptcore import images, montecarlo, progress, samples
 from adaptcore.files import read_file
 from adaptcore.images import Picture
 from adaptcore.mca import experiment, image_experiment, stability_experiment
@@ -84,3 +84,12 @@ def test_a_jpeg_is_pointed_out():
 
     assert "JPEG" in summary("JPEG")
     assert "JPEG" not in summary("PNG")
+
+
+def test_the_search_for_the_fastest_point_can_be_stopped_between_trials():
+    def leave(fraction, stage):
+        if fraction >= 0.5:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError), progress.watch(leave):
+        stability_experiment.fastest(stability_experiment.Settings(trials=4))

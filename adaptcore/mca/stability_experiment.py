@@ -167,12 +167,14 @@ def fastest(settings: Settings) -> Settings:
         return not ((squares * targets).sum(axis=1) >= 0.8 * squares.sum(axis=1)).all()  # NaN if it diverged
 
     order = list(range(settings.trials))
-    for tried, (_, p, eta) in enumerate(sorted(candidates)):
-        progress.report(tried / len(candidates), "Looking for the fastest setting")
-        failure = next((trial for trial in order if fails(trial, Rule(eta, p))), None)
-        if failure is None:
+    for _, p, eta in sorted(candidates):
+        for place, trial in enumerate(order):
+            progress.report(place / len(order), f"Trying p = {p:g}, η = {eta:g} on every trial")
+            if fails(trial, Rule(eta, p)):
+                order.insert(0, order.pop(place))  # the hardest start will likely fail the next one too
+                break
+        else:
             return settings.but(p=p, eta=eta)
-        order.insert(0, order.pop(order.index(failure)))  # the hardest start will likely fail the next one too
     raise InputError(
         "No p and η within the sliders' range bring every trial to the solution. Try more steps, or a smaller start."
     )

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import fft, ndimage
 
 from adaptcore.checks import Floats
+from adaptcore.progress import report
 
 SIGNIFICANT = 6.0  # standard scores; a million lags of chance reach about 5
 
@@ -19,6 +20,7 @@ class Correlator:
         self.first_lag, self._count = 1 - x.size, x.size + length - 1
         self._size = fft.next_fast_len(self._count, real=True)
         spectrum = fft.rfft(x.astype(np.float32), self._size)
+        report(0.3, "Correlating")
         power = np.maximum(
             ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // 1024)), 0
         )
@@ -28,9 +30,10 @@ class Correlator:
         """The response with its insignificant taps zeroed, and the strongest tap's standard score."""
         level = envelope(d)
         clipped = np.clip(d, -3 * level, 3 * level).astype(np.float32)  # clicks would drown the rest
-        taps = np.roll(fft.irfft(fft.rfft(clipped, self._size) * self._inverse, self._size), -self.first_lag)[
-            : self._count
-        ]
+        report(0.5, "Correlating")
+        spectrum = fft.rfft(clipped, self._size) * self._inverse
+        report(0.8, "Correlating")
+        taps = np.roll(fft.irfft(spectrum, self._size), -self.first_lag)[: self._count]
         peak = int(np.abs(taps).argmax())
         # Chance correlation varies with the lag, as loud passages slide past each other: judge it nearby.
         spread = 1.48 * float(np.median(np.abs(taps[max(0, peak - 2000) : peak + 2000]))) + 1e-30

@@ -151,7 +151,7 @@ def cancel_echo(x: Floats, d: Floats, n_taps: int) -> Cancellation:
         correlator = Correlator(x - x.mean(), d.size)
         response, score = correlator.response(d - d.mean())
         delay = place_window(response, correlator.first_lag, n_taps) - spare
-    with part(1, 8, "Finding the scale"):
+    with part(2, 16, "Finding the scale"):
         pair = _delayed(x, d, delay)
         wide = _learn(pair, n_taps + 2 * spare)
     residual = pair.residual(wide)
@@ -161,7 +161,8 @@ def cancel_echo(x: Floats, d: Floats, n_taps: int) -> Cancellation:
     ):
         return Cancellation(np.zeros(n_taps), 0, d, 0.0, [])
 
-    taps, delay, cut_off = _choose_window(pair, wide, residual, delay, correlator, n_taps)
+    with part(3, 16, "Looking for weaker echoes"):
+        taps, delay, cut_off = _choose_window(pair, wide, residual, delay, correlator, n_taps)
     notes = [f"Part of the echo lies outside these {n_taps} taps; more taps would remove it."] if cut_off else []
     pair = _delayed(x, d, delay)
     with part(1, 4, "Adapting"):
