@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from adaptcore import courtesy
 from adaptcore.ui import chrome, server
 
 PAGES = {
@@ -15,6 +16,7 @@ PAGES = {
 }
 
 
+@courtesy.request()
 def main() -> None:
     server.loaded.wait()
     chrome.dress()

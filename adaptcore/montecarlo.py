@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from adaptcore import progress
+from adaptcore import courtesy, progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -47,10 +47,8 @@ def gather(
         return [work(items[0])]
     # This thread works from the front, and the helpers from the back. So it never waits for helpers
     # that are asleep or busy with another visitor's work, and calls may nest.
-    futures = {
-        i: (_helpers if executor is None else executor).submit(work, items[i])
-        for i in (indices[::-1] if here else indices)
-    }
+    pool, work = (_helpers, courtesy.giving_way(work)) if executor is None else (executor, work)
+    futures = {i: pool.submit(work, items[i]) for i in (indices[::-1] if here else indices)}
     try:
         outcomes = []
         for i in indices:
@@ -93,7 +91,7 @@ def _place(source: Source, trial: int) -> _Place:
 def run_trials(trial: Callable[[Any], Outcome], source: Source, executor: Executor | None = None) -> list[Outcome]:
     """trial(data) for each of the source's trials. For an executor of processes, both must be picklable."""
     count = source.trials
-    size = min(10, -(-count // (8 * WORKERS)))
+    size = min(10, -(-count // (8 * WORKERS))) if source.size <= LARGEST_KEPT else 1
     batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
     done = gather(partial(_run_batch, trial, source), batches, executor, f"Running {count} trials")
     return [outcome for batch in done for outcome in batch]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from adaptcore import charts, checks, progress
+from adaptcore import charts, checks, courtesy, progress
 from adaptcore.errors import InputError
 from adaptcore.ui import frames, visits
 
@@ -31,7 +31,7 @@ def _answer(paint: Painter, moved: Mapping[str, float], moment: float) -> str:
             raise InputError("This is too much work to follow the slider. Let go to compute it.")
 
     try:
-        with progress.watch(give_up_late):
+        with courtesy.request(), progress.watch(give_up_late):
             return frames.to_json(paint(moved, checks.number("moment", moment, 0, 1)))
     except InputError as error:
         return frames.to_json(frames.refusal(error))
