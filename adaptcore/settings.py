@@ -4,7 +4,7 @@ The controls, the link, settings.json and the validation are all made from these
 """
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, Literal, Self
@@ -165,8 +165,8 @@ class BaseSettings:
         """These fields, with the rest at their defaults: a cache key for work that depends on nothing else."""
         return type(self)(**{name: getattr(self, name) for name in names})
 
-    def draft(self) -> Self:
-        """Settings quick enough to follow a drag."""
+    def draft(self, moved: Collection[str]) -> Self:
+        """Settings quick enough to follow a drag of the sliders named in `moved`."""
         return self
 
     @property

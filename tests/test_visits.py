@@ -8,6 +8,7 @@ import pytest
 from adaptcore import InputError
 from adaptcore.images import Picture
 from adaptcore.mca import experiment, image_experiment
+from adaptcore.sparse import experiment as sparse
 from adaptcore.ui import streaming, visits
 from adaptcore.ui.controls import dragged
 
@@ -58,3 +59,9 @@ def test_one_visitor_s_slow_frame_does_not_hold_up_the_next(monkeypatch):
         return order
 
     assert asyncio.run(two_frames()) == ["quick", "slow"]
+
+
+def test_a_drag_that_needs_new_signals_previews_from_fewer_trials():
+    settings = sparse.Settings()
+    assert settings.draft(["alpha"]) == settings
+    assert settings.draft(["sparsity"]) == settings.but(trials=10)

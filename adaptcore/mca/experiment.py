@@ -1,6 +1,7 @@
 """The paper's Examples 1 and 2: learning curves of the weighted Möller rule."""
 
 import math
+from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
@@ -21,8 +22,8 @@ class Settings(Model):
 
     view: str = views(learning="Learning", eigenvalues="Eigenvalues", several="Several p", space="In 3-D")
 
-    def draft(self) -> Self:
-        quick = super().draft()
+    def draft(self, moved: Collection[str]) -> Self:
+        quick = super().draft(moved)
         return quick.but(trials=min(quick.trials, 5)) if self.view == "several" else quick
 
     def in_three_dimensions(self) -> Model:

@@ -1,5 +1,6 @@
 """The Monte-Carlo runs that the minor-components and stability experiments share."""
 
+from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -118,7 +119,7 @@ class Model(BaseSettings):
             self.seed,
         )
 
-    def draft(self) -> Self:
+    def draft(self, moved: Collection[str]) -> Self:
         step_cost = 100 + self.n * self.r * (self.n + 4 * self.r) / 4
         return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost))))
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import product
@@ -115,9 +116,11 @@ class Settings(Scenario):
         curves = {"shape": 4 + len(SWEEP_LAM) * len(SWEEP_ALPHA), "sparsity": 4 + 4 * SPARSITY_POINTS}.get(self.view, 4)
         return curves * self.trials * self.samples * (self.taps**2 + 600)
 
-    def draft(self) -> Self:
+    def draft(self, moved: Collection[str]) -> Self:
+        # New signals leave no curve in the cache, so they get fewer trials.
+        affordable = DRAFT_WORK * (1 if Scenario.specs().keys().isdisjoint(moved) else 0.4)
         # The (λ, α) sweep does not depend on λ or α, so fewer trials would only redo what is cached.
-        share = 1 if self.view == "shape" else DRAFT_WORK / self.work
+        share = 1 if self.view == "shape" else affordable / self.work
         return self.but(trials=min(self.trials, max(2, int(self.trials * share))))
 
 

@@ -91,7 +91,7 @@ class Workbench:
             if settings is None or not moved:
                 return first if result is None or moment == 1 else _frame(result, moment, pinned)
             full = dragged(settings, sliders, moved)
-            draft = full.draft()
+            draft = full.draft(moved)
             remark = "" if draft == full else f"Preview with {draft.values()['trials']} trials; let go for all. "
             return _frame(run(draft), moment, pinned, remark)
 
