@@ -45,7 +45,7 @@ def identify_system(
     Each is a path, a binary file or an array. Clicks and bursts in the recording are ignored.
     `progress` is called with (fraction, stage); an exception from it stops the work.
     """
-    from adaptcore.sparse.echo import cancel_echo  # here, so that `import adaptcore` does not wait for SciPy
+    from adaptcore.sparse.echo import cancel_echo  # here, so that the app starts without SciPy
 
     n_taps = checks.integer("n_taps", n_taps, 1, MAX_TAPS)
     played, recorded = audio.as_sound(x, "x"), audio.as_sound(d, "d")
