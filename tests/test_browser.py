@@ -143,7 +143,8 @@ def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):
 
 # What each 2-D chart shows, beside what Plotly draws from the same data in a new chart.
 SHOWN_AND_FRESH = """async () => {
-  const marks = (chart) => [...chart.querySelectorAll(".scatterlayer :is(path, text), .imagelayer image")].map(
+  const drawn = ":is(.scatterlayer, .heatmaplayer, .imagelayer) :is(path, text, image)";
+  const marks = (chart) => [...chart.querySelectorAll(drawn)].map(
     (node) => String([node.getAttribute("d"), node.getAttribute("transform"), node.textContent, node.href?.baseVal])
   ).sort();
   const both = [[], []];
@@ -165,6 +166,7 @@ SHOWN_AND_FRESH = """async () => {
         ("/stability", "η", "paper's rule"),
         ("/image-mca", "p", None),
         ("/sparse-filter", "α", "RLS"),
+        ("/sparse-filter?view=shape&trials=2", "λ", None),
     ],
 )
 def test_a_quick_redraw_shows_what_a_full_one_would(visit, path, label, hide):

@@ -26,7 +26,8 @@ function movePoints(chart, before, now) {
     chart.calcdata[i] = trace._module.calc(chart, trace);
     Object.assign(chart.calcdata[i][0], { t: {}, trace });
   }
-  if (moved.length) chart._fullData[moved[0]]._module.basePlotModule.plot(chart, moved, { duration: 0 });
+  // Every trace, because `plot` removes a layer that holds none of those it is given.
+  if (moved.length) chart._fullData[moved[0]]._module.basePlotModule.plot(chart, [...now.keys()], { duration: 0 });
   return moved.length;
 }
 
