@@ -1,5 +1,6 @@
-"""Long work steps aside for other visitors' short requests. Outside the app there are none, so it never waits."""
+"""Sharing the cores: long work steps aside for other visitors' short requests. Outside the app there are none."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SHORT_SECONDS = 1.0
 MOST_WAITING = 4  # times the time worked, so that long work still ends on a busy server
 

@@ -1,6 +1,5 @@
 """Independent trials, on threads or on any executor, with the same numbers either way."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from adaptcore import courtesy, progress
+from adaptcore.courtesy import WORKERS
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LARGEST_KEPT = 25_000
 
 _helpers = ThreadPoolExecutor(max(1, WORKERS - 1))

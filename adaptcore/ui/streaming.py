@@ -2,19 +2,19 @@
 
 import asyncio
 import json
-import os
 from collections.abc import Awaitable
 from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from adaptcore.courtesy import WORKERS
 from adaptcore.ui import visits
 
 LONGEST_WISH = 10_000  # characters
 LONGEST_TURN = 0.15  # seconds
 
-_turns = asyncio.Semaphore(max(1, (os.cpu_count() or 1) // 2))
+_turns = asyncio.Semaphore(max(1, WORKERS // 2))
 
 
 async def _in_turn(work: Awaitable[str]) -> str:
