@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from adaptcore import courtesy
-from adaptcore.ui import chrome, server
+from adaptcore.ui import chrome, scheduler, server
 
 PAGES = {
     "minor-components": "Minor components",
@@ -12,14 +11,15 @@ PAGES = {
     "separate": "Separate pictures",
     "ica-convergence": "ICA convergence",
     "sparse-filter": "Sparse filter",
+    "echo": "Echo",
     "papers": "The papers",
 }
 
 
-@courtesy.request()
+@scheduler.request()
 def main() -> None:
     server.loaded.wait()
-    chrome.dress()
+    chrome.set_logo_and_layout()
     pages = {
         path: st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path) for path, title in PAGES.items()
     }

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from adaptcore.errors import ConvergenceWarning, DivergenceError, InputError
+from adaptcore.core.errors import ConvergenceWarning, DivergenceError, InputError
 
 __version__ = "1.1.0"
 
@@ -21,23 +21,23 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from adaptcore.ica.estimator import FastICA
-    from adaptcore.ica.separation import separate_images
-    from adaptcore.images import load_image
-    from adaptcore.mca.boundary import max_stable_eta
-    from adaptcore.mca.estimator import MollerMCA
-    from adaptcore.sparse.estimator import GRKRSL
-    from adaptcore.sparse.identify import identify_system
+    from adaptcore.core.ica.estimator import FastICA
+    from adaptcore.core.mca.estimator import MollerMCA
+    from adaptcore.core.mca.theory import max_stable_eta
+    from adaptcore.core.sparse.estimator import GRKRSL
+    from adaptcore.files.images import load_image
+    from adaptcore.tools.echo.identify import identify_system
+    from adaptcore.tools.pictures.separation import separate_images
 else:
     # Loaded on first use, so that the app opens its port without waiting for numba.
     _HOMES = {
-        "FastICA": "ica.estimator",
-        "separate_images": "ica.separation",
-        "load_image": "images",
-        "max_stable_eta": "mca.boundary",
-        "MollerMCA": "mca.estimator",
-        "GRKRSL": "sparse.estimator",
-        "identify_system": "sparse.identify",
+        "FastICA": "core.ica.estimator",
+        "separate_images": "tools.pictures.separation",
+        "load_image": "files.images",
+        "max_stable_eta": "core.mca.theory",
+        "MollerMCA": "core.mca.estimator",
+        "GRKRSL": "core.sparse.estimator",
+        "identify_system": "tools.echo.identify",
     }
 
     def __getattr__(name: str) -> object:

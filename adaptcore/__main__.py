@@ -1,5 +1,5 @@
 import sys
 
-from adaptcore.cli import main
+from adaptcore.cli.main import main
 
 sys.exit(main())

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from adaptcore.errors import InputError
+from adaptcore.core.errors import InputError
 from adaptcore.files import read_file
-from adaptcore.images import Picture, decode
-from adaptcore.locations import APP_FOLDER
+from adaptcore.files.images import Picture, decode
+from adaptcore.files.locations import APP_FOLDER
 
 FOLDER = APP_FOLDER / "assets" / "samples"
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import GRKRSL, audio, identify_system, load_image, samples, separate_images
+from adaptcore import GRKRSL, identify_system, load_image, samples, separate_images
+from adaptcore.files import audio
 from adaptcore.sparse.echo_experiment import RATE, babble, record
 from benchmarks import mixtures
 from benchmarks.timing import row

@@ -99,7 +99,7 @@ async def drag(url: str, page: str) -> None:
         name, value = next(iter(board["sliders"].values()))
         while True:
             moved = {name: type(value)(value * chance.uniform(0.5, 1))}
-            await live.send(json.dumps({"token": board["token"], "values": moved, "moment": 1}))
+            await live.send(json.dumps({"token": board["token"], "values": moved, "playhead": 1}))
             await live.recv()
 
 

@@ -9,8 +9,9 @@ import pyroomacoustics
 from picard import picard
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import GRKRSL, FastICA, MollerMCA, images, samples, separate_images
-from adaptcore.ica.scores import performance_index
+from adaptcore import GRKRSL, FastICA, MollerMCA, samples, separate_images
+from adaptcore.core.ica.scores import performance_index
+from adaptcore.files import raster
 from adaptcore.mca import experiment as mca
 from adaptcore.sparse import experiment as sparse
 from adaptcore.sparse.scenario import Scenario
@@ -56,7 +57,7 @@ def many_trials() -> None:
     settings = sparse.Settings(trials=100, samples=3000, taps=30, sparsity=5)
     signals = settings.draw(rng)
     one, four, peer = race(
-        lambda: learning_curve(Scenario.part_of(settings, seed=next(seeds)), settings.rules()[sparse.OURS]),
+        lambda: learning_curve(Scenario.part_of(settings, seed=next(seeds)), settings.rules()[sparse.GRKRSL_SPC]),
         lambda: sparse.run(settings.but(seed=next(seeds))),
         lambda: [room_rls(signals.x, signals.d, 30, np.float64) for _ in range(100)],
         rounds=3,
@@ -133,10 +134,10 @@ def independent_components(n: int, size: int) -> None:
 
 def twelve_megapixels(colour: bool) -> None:
     first, second = (
-        images.cover(images.to_float(samples.sample(name).pixels), 4000, 3000) for name in ("astronaut", "coffee")
+        raster.cover(raster.to_float(samples.sample(name).pixels), 4000, 3000) for name in ("astronaut", "coffee")
     )
     if not colour:
-        first, second = images.to_grey(first), images.to_grey(second)
+        first, second = raster.to_grey(first), raster.to_grey(second)
     pair = [0.7 * first + 0.3 * second, 0.35 * first + 0.65 * second]
     X = np.column_stack([picture.ravel() for picture in pair])
     ours, peer = race(

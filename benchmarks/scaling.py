@@ -12,7 +12,9 @@ import cv2
 import numpy as np
 import psutil
 
-from adaptcore import audio, catalog, export, images, samples, separate_images
+from adaptcore import catalog, samples, separate_images
+from adaptcore.files import audio, raster
+from adaptcore.reports import export
 from adaptcore.sparse.echo_experiment import RATE, babble, record
 from benchmarks.timing import duration, race, row
 
@@ -61,7 +63,7 @@ def command(*arguments: object) -> str:
 
 def shots(folder: Path, width: int, height: int) -> list[Path]:
     """A hand-held colour pair, as JPEG."""
-    first, second = (images.cover(samples.sample(name).pixels, width, height) for name in ("astronaut", "coffee"))
+    first, second = (raster.cover(samples.sample(name).pixels, width, height) for name in ("astronaut", "coffee"))
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), 2, 1.02)
     pair = (
         cv2.addWeighted(first, 0.7, second, 0.3, 0),

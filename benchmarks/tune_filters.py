@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaptcore.sparse.estimator import GRKRSL
-from adaptcore.sparse.kernels import Rule
+from adaptcore.core.sparse.estimator import GRKRSL
+from adaptcore.core.sparse.kernels import Rule
 from adaptcore.sparse.scenario import Scenario
 from adaptcore.sparse.simulation import Curve, learning_curve
 

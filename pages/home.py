@@ -1,7 +1,6 @@
 import streamlit as st
 
-from adaptcore import overview
-from adaptcore.ui import board, chrome, frames
+from adaptcore.ui import board, chrome, frames, overview
 
 st.title("Three algorithms that learn while you watch")
 st.markdown(
@@ -11,7 +10,7 @@ st.markdown(
 
 with chrome.working("home"):
     overview.board()
-board.show("home-board", lambda moved, moment: frames.of(overview.board(moment), ""), autoplay=True)
+board.show("home-board", lambda moved, playhead: frames.of(overview.board(playhead), ""), autoplay=True)
 
 minor, independent, sparse = st.columns(3, gap="medium")
 with minor:
@@ -35,8 +34,7 @@ with sparse:
     )
     st.page_link("pages/sparse_filter.py", label="Compare four filters", icon=":material/arrow_forward:")
     st.page_link(
-        "pages/sparse_filter.py",
+        "pages/echo.py",
         label="Cancel an echo in your recording",
         icon=":material/arrow_forward:",
-        query_params={"view": "recordings"},
     )

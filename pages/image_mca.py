@@ -19,7 +19,7 @@ def follow_upload() -> None:
 
 with page.side:
     controls.show("p", "eta", "r", "steps", "image")
-    pictures = uploads.shelf("picture", "Or your own", uploads.preview, 1, follow_upload)
+    pictures = uploads.uploader("picture", "Or your own", uploads.preview, 1, follow_upload)
     page.lessons()
     page.fold("More settings", "seed")
 

@@ -2,8 +2,9 @@ from functools import partial
 
 import streamlit as st
 
-from adaptcore import export, links, papers
-from adaptcore.study import Verdict
+from adaptcore.lab import links
+from adaptcore.lab.study import Verdict
+from adaptcore.reports import export, papers
 from adaptcore.ui import chrome, sharing
 
 COLOURS = {

@@ -1,5 +1,5 @@
 from adaptcore.ica.photo_experiment import default_mixing
-from adaptcore.ica.separation import MOST_IMAGES
+from adaptcore.tools.pictures.separation import MOST_IMAGES
 from adaptcore.ui import separating, uploads
 from adaptcore.ui.workbench import Workbench
 
@@ -24,7 +24,7 @@ def follow_uploads() -> None:
 
 
 with page.side:
-    pictures = uploads.shelf("pictures", "Upload 2 to 6 pictures", uploads.preview, MOST_IMAGES, follow_uploads)
+    pictures = uploads.uploader("pictures", "Upload 2 to 6 pictures", uploads.preview, MOST_IMAGES, follow_uploads)
     controls.show("given", on_change=fit_matrix)
     if controls["given"] == "samples":
         controls.show("pictures", on_change=fit_matrix)

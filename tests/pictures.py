@@ -5,14 +5,15 @@ import io
 import numpy as np
 from PIL import Image
 
-from adaptcore import images, samples
+from adaptcore import samples
+from adaptcore.files import raster
 
 MIXING = np.array([[0.7, 0.3], [0.35, 0.65]])
 
 
 def photographs(*names, side=320, colour=False):
-    loaded = [images.cover(images.to_float(samples.sample(name).pixels), side, side) for name in names]
-    return np.stack([images.to_colour(one) if colour else images.to_grey(one) for one in loaded])
+    loaded = [raster.cover(raster.to_float(samples.sample(name).pixels), side, side) for name in names]
+    return np.stack([raster.to_colour(one) if colour else raster.to_grey(one) for one in loaded])
 
 
 def mix(sources, matrix=MIXING):

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from adaptcore import catalog, links
+from adaptcore import catalog
+from adaptcore.lab import links
 
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
 

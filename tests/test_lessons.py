@@ -2,6 +2,7 @@ import pytest
 
 from adaptcore import catalog, samples
 
+TOOLS = ("echo", "separate-signals")  # pages for one's own files
 LESSONS = [(experiment, lesson) for experiment in catalog.EXPERIMENTS.values() for lesson in experiment.lessons]
 
 
@@ -13,7 +14,7 @@ def test_each_lesson_says_what_is_computed(experiment, lesson):
 
 @pytest.mark.parametrize("experiment", catalog.EXPERIMENTS.values(), ids=catalog.EXPERIMENTS)
 def test_each_page_has_three_to_five_lessons_and_opens_on_a_good_result(experiment):
-    assert 3 <= len(experiment.lessons) <= 5
+    assert 3 <= len(experiment.lessons) <= 5 or experiment.settings.page in TOOLS
     assert catalog.run(experiment.settings()).ok
 
 

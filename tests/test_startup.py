@@ -15,19 +15,7 @@ def test_using_the_package_loads_neither_streamlit_nor_plotly():
 
 
 def test_the_server_can_listen_before_the_algorithms_load():
-    assert printed("import sys, adaptcore.cli, app; print(*{'numba', 'cv2', 'pandas'} & set(sys.modules))") == ""
-
-
-def test_a_quick_start_leaves_every_library_usable_and_the_collector_on():
-    code = """
-import gc
-from adaptcore import startup
-startup.load_streamlit()
-startup.load_algorithms()
-import plotly.graph_objects, scipy.linalg
-print(gc.isenabled(), scipy.linalg.det([[2.0]]), plotly.graph_objects.Scatter().type)
-"""
-    assert printed(code) == "True 2.0 scatter"
+    assert printed("import sys, adaptcore.cli.main, app; print(*{'numba', 'cv2', 'pandas'} & set(sys.modules))") == ""
 
 
 def test_public_names_are_listed_and_others_are_refused():

@@ -1,0 +1,1 @@
+"""The third-order FastICA paper's experiments."""

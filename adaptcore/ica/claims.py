@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from adaptcore.ica import scores
+from adaptcore.core.ica import scores
 from adaptcore.ica.experiment import DESCENT, NEWTON, THIRD, Result, Settings
-from adaptcore.study import Claim, Paper, Verdict, listed, verdict
+from adaptcore.lab.study import Claim, Paper, Verdict, listed, verdict
 
 EIGHT, MANY = Settings(view="tables"), Settings(view="tables", starts=100)
 LAMBDAS = [Settings(view="tables", lam=lam) for lam in (0.1, 1.0, -1.0, 0.5, 2.0)]

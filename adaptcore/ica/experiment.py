@@ -7,15 +7,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from adaptcore import images, progress, samples
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.ica import kernels, scores
-from adaptcore.ica.estimator import CONTRASTS, METHODS, FastICA
-from adaptcore.ica.whitening import Whitened
-from adaptcore.settings import BaseSettings, box, choice, random_seed, slider, views
-from adaptcore.study import Table
+from adaptcore import samples
+from adaptcore.core import progress
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.ica import kernels, scores
+from adaptcore.core.ica.estimator import CONTRASTS, METHODS, FastICA
+from adaptcore.core.ica.whitening import Whitened
+from adaptcore.files import raster
+from adaptcore.lab.caching import shared
+from adaptcore.lab.settings import BaseSettings, box, choice, random_seed, slider, views
+from adaptcore.lab.study import Table
 
 SIDE = 256
 MOST_ITERATIONS = 50
@@ -174,7 +176,7 @@ class Result:
 @shared(16)
 def _mixture(first: str, second: str, seed: int) -> Mixture:
     pictures = [
-        images.cover(images.to_grey(images.to_float(samples.sample(name).pixels)), SIDE, SIDE)
+        raster.cover(raster.to_grey(raster.to_float(samples.sample(name).pixels)), SIDE, SIDE)
         for name in (first, second)
     ]
     sources = np.column_stack([picture.ravel() for picture in pictures]).astype(float)

@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel
-from adaptcore.checks import Floats
-from adaptcore.ica.experiment import ANGLES, NAMES, SIDE, Result
+from adaptcore.core.checks import Floats
+from adaptcore.ica.experiment import ANGLES, NAMES, SIDE, Result, Settings, run
+from adaptcore.ica.lessons import CONVERGENCE
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab.experiment import Experiment
 
 COLOURS = dict(zip(NAMES.values(), (charts.PINK, charts.ORANGE, charts.BLUE), strict=True))
 SYMBOLS = dict(zip(NAMES.values(), ("square", "diamond", "circle"), strict=True))
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
+def board(result: Result, playhead: float = 1.0) -> Board:
     if result.restarts:
         tables = result.tables()
         first = Panel(
             "Table 1: means over the starts. PI = 0 is a perfect separation", table=tables["table-1"] | tables["timing"]
         )
         return Board([first, _by_start(result), Panel("Table 2: iterations", table=tables["table-2"], width=3)])
-    step = charts.upto(max(len(search.path) for search in result.searches.values()), moment)
+    step = charts.upto(max(len(search.path) for search in result.searches.values()), playhead)
     if result.settings.view == "pictures":
         return Board(pictures(result, step), f"step {step}")
     return Board(
@@ -116,3 +118,6 @@ def _by_start(result: Result) -> Panel:
     top = max(12, max(values.max() for values in counts.values()) + 1)
     figure = charts.plot(traces, charts.axis("start (degrees)", 0, 180, dtick=30), charts.axis("iterations", 0, top))
     return Panel("Iterations by start", figure, width=3, height=320)
+
+
+EXPERIMENT = Experiment(Settings, run, board, CONVERGENCE)

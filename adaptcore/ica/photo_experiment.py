@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaptcore import images, samples
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.ica import scores, stack
+from adaptcore import samples
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.ica import scores
+from adaptcore.files import raster
+from adaptcore.files.images import Picture
 from adaptcore.ica.experiment import PICTURES
-from adaptcore.ica.separation import MOST_IMAGES, Separation, separate_images
-from adaptcore.images import Picture
-from adaptcore.settings import BaseSettings, choice, numbers, random_seed, several, switch
-from adaptcore.study import Table
+from adaptcore.lab.caching import shared
+from adaptcore.lab.settings import BaseSettings, choice, numbers, random_seed, several, switch
+from adaptcore.lab.study import Table
+from adaptcore.tools.pictures import stack
+from adaptcore.tools.pictures.separation import MOST_IMAGES, Separation, separate_images
 
 SAMPLE_SIDE = 384
 GIVEN = {"samples": "Mix the samples", "clean": "Mix my pictures", "mixed": "Mine are already mixed"}
@@ -62,7 +64,7 @@ class Result:
     separations: dict[str, Separation]
 
     @property
-    def ours(self) -> Separation:
+    def on_edges(self) -> Separation:
         return self.separations["edges"]
 
     def global_matrix(self, method: str) -> Floats:
@@ -81,13 +83,13 @@ class Result:
     def summary(self) -> str:
         plain = self.separations.get("pixels")
         warning = " The paper's method has not converged." if plain and not plain.converged else ""
-        if self.truth is None or not self.ours.related:
-            return " ".join([self.ours.verdict, *self.ours.notes]) + warning
+        if self.truth is None or not self.on_edges.related:
+            return " ".join([self.on_edges.verdict, *self.on_edges.notes]) + warning
         parts = []
         for method in self.separations:
             sir, index = self.sir_db(method), scores.performance_index(self.global_matrix(method))
             parts.append(f"on {method}, the worst ghost is {sir:.0f} dB down (SIR) and PI is {index:.3f}")
-        return f"Against the truth: {'; '.join(parts)}. {self.ours.verdict}{warning}"
+        return f"Against the truth: {'; '.join(parts)}. {self.on_edges.verdict}{warning}"
 
     def tables(self) -> dict[str, Table]:
         rows = []
@@ -115,8 +117,8 @@ def _prepare(pictures: Sequence[Picture], linear: bool) -> _Clean:
     height, width = pictures[0].pixels.shape[:2]
     colour, layers = any(picture.pixels.ndim == 3 for picture in pictures), []
     for picture in pictures:
-        pixels = images.cover(picture.pixels, width, height)
-        pixels = images.to_colour(pixels) if colour else pixels
+        pixels = raster.cover(picture.pixels, width, height)
+        pixels = raster.to_colour(pixels) if colour else pixels
         layers.append(stack.Layer(Picture(pixels, picture.name), mirrored=False, linear=linear, grey=not colour))
     deviations = [layer.working_copy().grey.std() for layer in layers]
     for picture, deviation in zip(pictures, deviations, strict=True):
@@ -127,7 +129,7 @@ def _prepare(pictures: Sequence[Picture], linear: bool) -> _Clean:
 
 @shared(8)
 def _samples(names: tuple[str, ...], linear: bool) -> _Clean:
-    pixels = (images.cover(images.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE) for name in names)
+    pixels = (raster.cover(raster.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE) for name in names)
     return _prepare(list(map(Picture, pixels, names)), linear)
 
 
@@ -140,7 +142,7 @@ def _mix(clean: _Clean, mixing: tuple[float, ...]) -> tuple[list[Picture], Float
     if np.linalg.matrix_rank(matrix) < count:
         raise InputError("The mixing matrix is singular: some mixture adds nothing to the others. Move a slider.")
     matrix = matrix / matrix.sum(axis=1, keepdims=True)
-    levels = [images.to_levels(pixels, clean.deep) for pixels in stack.combine(clean.layers, matrix, np.zeros(count))]
+    levels = [raster.to_levels(pixels, clean.deep) for pixels in stack.combine(clean.layers, matrix, np.zeros(count))]
     return [Picture(one, f"Mixture {i + 1}", clean.deep) for i, one in enumerate(levels)], matrix * clean.deviations
 
 
@@ -161,7 +163,7 @@ def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
     return Result(settings, inputs, truth, separations)
 
 
-def files(result: Result) -> dict[str, Callable[[], bytes]]:
+def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:
     return {
         found.file_name(i, "source" if method == "edges" else "paper-method"): partial(found.png, i)
         for method, found in result.separations.items()

@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from adaptcore import charts, images
-from adaptcore.charts import Board, Panel
-from adaptcore.ica import stack, unmixing
-from adaptcore.ica.photo_experiment import Result
-from adaptcore.images import Pixels
+from adaptcore.files import raster
+from adaptcore.files.raster import Pixels
+from adaptcore.ica.photo_experiment import Result, Settings, files, run
+from adaptcore.ica.photo_lessons import SEPARATE
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab.experiment import Experiment
+from adaptcore.tools.pictures import stack, unmixing
 
 TITLES = {"edges": "Separated", "pixels": "Separated by the paper's method, on pixels"}
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
+def board(result: Result, playhead: float = 1.0) -> Board:
     count, (height, width) = len(result.inputs), result.inputs[0].pixels.shape[:2]
     span = 3 if count * width <= 2.8 * height else 6
     tall = 330 if span == 3 else 215 if result.settings.compare else 260
-    step, last = charts.upto(len(result.ours.steps), moment), len(result.ours.steps) - 1
-    shown = [charts.encoded(images.cover(picture.pixels, width, height)) for picture in result.inputs]
+    step, last = charts.upto(len(result.on_edges.steps), playhead), len(result.on_edges.steps) - 1
+    shown = [charts.encoded(raster.cover(picture.pixels, width, height)) for picture in result.inputs]
     panels = [
         Panel("Mixed", charts.gallery(shown, [picture.name[:30] for picture in result.inputs]), width=span, height=tall)
     ]
@@ -37,8 +40,11 @@ def board(result: Result, moment: float = 1.0) -> Board:
 
 
 def _part_way(result: Result, step: int) -> list[Pixels]:
-    layers, (height, width) = result.ours.layers, result.ours.layers[0].shape
-    greys = [images.to_grey(layer.strip(0, height, width)) for layer in layers]
+    layers, (height, width) = result.on_edges.layers, result.on_edges.layers[0].shape
+    greys = [raster.to_grey(layer.strip(0, height, width)) for layer in layers]
     return stack.combine(
-        layers, *unmixing.presentable(result.ours.steps[step], unmixing.pixel_rows(greys, np.ones_like(greys[0])))
+        layers, *unmixing.presentable(result.on_edges.steps[step], unmixing.pixel_rows(greys, np.ones_like(greys[0])))
     )
+
+
+EXPERIMENT = Experiment(Settings, run, board, SEPARATE, files)

@@ -1,0 +1,1 @@
+"""The weighted Möller paper's experiments."""

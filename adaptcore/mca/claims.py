@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from adaptcore.mca import experiment, image_experiment, kernels, stability_experiment
-from adaptcore.mca.boundary import delta_w
+from adaptcore.core.mca.theory import delta_w
+from adaptcore.lab.study import Claim, Paper, Verdict, listed, verdict
+from adaptcore.mca import experiment, image_experiment, stability_experiment
 from adaptcore.mca.experiment import Result
+from adaptcore.mca.measures import NORM, NORM_RATIO, ORTHOGONALITY, RAYLEIGH
 from adaptcore.mca.stability_experiment import FINE_P, MAP_ETA, MAP_P
-from adaptcore.study import Claim, Paper, Verdict, listed, verdict
 
 EXAMPLE_1 = [experiment.Settings(p=0.6), experiment.Settings(p=1.5)]
 EIGENVALUES = [settings.but(view="eigenvalues") for settings in EXAMPLE_1]
@@ -47,12 +48,12 @@ def _speed(*results: Result) -> tuple[str, Verdict]:
 
 
 def _norms(*results: Result) -> tuple[str, Verdict]:
-    gap = max(np.abs(_final(result, kernels.NORM) / np.sqrt(result.model.d) - 1).max() for result in results)
+    gap = max(np.abs(_final(result, NORM) / np.sqrt(result.model.d) - 1).max() for result in results)
     return f"The final norms are within {gap:.2%} of √d.", verdict(gap < 0.01)
 
 
 def _eigenvalues(*results: Result) -> tuple[str, Verdict]:
-    found = np.array([_final(result, kernels.RAYLEIGH)[::-1] for result in results])
+    found = np.array([_final(result, RAYLEIGH)[::-1] for result in results])
     text = (
         f"The Rayleigh quotients end at {listed(found[0], '.2f')} for p = 0.6, "
         f"and {listed(found[1], '.2f')} for p = 1.5."
@@ -61,12 +62,12 @@ def _eigenvalues(*results: Result) -> tuple[str, Verdict]:
 
 
 def _orthogonal(*results: Result) -> tuple[str, Verdict]:
-    overlap = max(_final(result, kernels.ORTHOGONALITY).max() for result in results)
+    overlap = max(_final(result, ORTHOGONALITY).max() for result in results)
     return f"The largest final overlap is {overlap:.4f}.", verdict(overlap < 0.01)
 
 
 def _swing(*results: Result) -> tuple[str, Verdict]:
-    low, high = (np.ptp(result.curves.measures[0, kernels.NORM_RATIO]) for result in results)
+    low, high = (np.ptp(result.curves.measures[0, NORM_RATIO]) for result in results)
     return f"From our orthonormal start it spans {low:.3f} at p = 0.6, and {high:.3f} at p = 1.5.", verdict(
         3 < high / low < 5, high > low
     )

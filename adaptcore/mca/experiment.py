@@ -6,12 +6,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
 
-from adaptcore import montecarlo, progress
-from adaptcore.checks import Floats
-from adaptcore.mca import kernels
+from adaptcore.core import progress
+from adaptcore.core.checks import Floats
+from adaptcore.lab import montecarlo
+from adaptcore.lab.settings import views
+from adaptcore.lab.study import Table
+from adaptcore.mca.measures import COSINE, EIGENVALUE, MEASURES, NORM
 from adaptcore.mca.simulation import Curves, Model, explain_divergence, log_marks, simulate
-from adaptcore.settings import views
-from adaptcore.study import Table
 
 PAPER_P = (0.6, 0.8, 1.0, 1.2, 1.5)
 
@@ -66,7 +67,7 @@ class Result:
         if math.isnan(step := curves.reaches(0.99)):
             return (
                 f"Not converged: after {model.steps:,} steps the mean cosine is "
-                f"{curves.mean(kernels.COSINE)[-1]:.3f}. Raise η or the steps."
+                f"{curves.mean(COSINE)[-1]:.3f}. Raise η or the steps."
             )
         return (
             f"The mean direction cosine passes 0.99 at step {step:,.0f}, and no trial diverges. "
@@ -76,14 +77,14 @@ class Result:
     def tables(self) -> dict[str, Table]:
         curves, blow_ups = self.curves, self.curves.blow_ups
         table: Table = {"step": curves.steps}
-        for m, measure in enumerate(kernels.MEASURES):
+        for m, measure in enumerate(MEASURES):
             for i in range(self.model.r):
                 for s, statistic in enumerate(("mean", "p10", "p90")):
                     table[f"{measure}_{i + 1}_{statistic}"] = curves.measures[s, m, i]
         table["diverged_so_far"] = [sum(end <= step for end in blow_ups) for step in curves.steps]
         tables = {"curves": table}
         if self.by_p:
-            averages = {"DM": kernels.COSINE, "NM": kernels.NORM, "EM": kernels.EIGENVALUE}
+            averages = {"DM": COSINE, "NM": NORM, "EM": EIGENVALUE}
             tables["several-p"] = {"step": curves.steps}
             for p, other in self.by_p.items():
                 tables["several-p"] |= {f"{name}_p{p:g}": other.mean(measure) for name, measure in averages.items()}

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel, Trace
-from adaptcore.checks import Floats
-from adaptcore.mca import kernels
-from adaptcore.mca.experiment import Result
+from adaptcore.core.checks import Floats
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel, Trace
+from adaptcore.lab.experiment import Experiment
+from adaptcore.mca.experiment import Result, Settings, run
+from adaptcore.mca.lessons import CURVES
+from adaptcore.mca.measures import COSINE, EIGENVALUE, NORM, NORM_RATIO, ORTHOGONALITY, RAYLEIGH
 from adaptcore.mca.simulation import Model
 
 SUBSCRIPTS = "₁₂₃₄₅₆"
@@ -21,23 +23,23 @@ TITLES = (
 LABELS = ("|wᵀu| / ‖w‖", "‖w‖", "wᵀR̂w", "wᵀR̂w / ‖w‖²", "max |wⱼᵀwᵢ|", "‖w(k)‖ / ‖w(k−1)‖")
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
+def board(result: Result, playhead: float = 1.0) -> Board:
     steps, view = result.curves.steps, result.settings.view
-    shown = charts.upto(len(steps), moment) + 1
+    shown = charts.upto(len(steps), playhead) + 1
     if view == "several":
         panels = [
-            _several(result, kernels.COSINE, "DM: mean direction cosine", shown, 6),
-            _several(result, kernels.NORM, "NM: mean norm", shown, 3),
-            _several(result, kernels.EIGENVALUE, "EM: mean eigenvalue (eq. 20)", shown, 3),
+            _several(result, COSINE, "DM: mean direction cosine", shown, 6),
+            _several(result, NORM, "NM: mean norm", shown, 3),
+            _several(result, EIGENVALUE, "EM: mean eigenvalue (eq. 20)", shown, 3),
         ]
     elif view == "space":
         panels = [
             _space(result, shown),
-            _measure(result, kernels.COSINE, shown, 2, 440, "Direction cosine, over all trials"),
+            _measure(result, COSINE, shown, 2, 440, "Direction cosine, over all trials"),
         ]
     else:
-        learning = (kernels.COSINE, kernels.NORM, kernels.ORTHOGONALITY)
-        main, *others = learning if view == "learning" else (kernels.RAYLEIGH, kernels.EIGENVALUE, kernels.NORM_RATIO)
+        learning = (COSINE, NORM, ORTHOGONALITY)
+        main, *others = learning if view == "learning" else (RAYLEIGH, EIGENVALUE, NORM_RATIO)
         panels = [_measure(result, main, shown, 6, 290), *(_measure(result, other, shown, 3, 230) for other in others)]
     return Board(panels, f"step {steps[shown - 1]:,}")
 
@@ -51,12 +53,12 @@ def _limits(model: Model) -> Floats:
 def _axes(model: Model, measure: int, label: str) -> tuple[dict, dict]:
     top = float(_limits(model)[measure].max())
     span = {
-        kernels.COSINE: (0, 1.04),
-        kernels.NORM: (0, 1.5 * top),
-        kernels.EIGENVALUE: (0, 2 * max(top, model.eigenvalues.mean())),
-        kernels.RAYLEIGH: (0, 1.05 * model.eigenvalues[-1]),
-        kernels.ORTHOGONALITY: (-0.01, 0.12 * model.d[-1]),
-        kernels.NORM_RATIO: (0.95, 1.15),
+        COSINE: (0, 1.04),
+        NORM: (0, 1.5 * top),
+        EIGENVALUE: (0, 2 * max(top, model.eigenvalues.mean())),
+        RAYLEIGH: (0, 1.05 * model.eigenvalues[-1]),
+        ORTHOGONALITY: (-0.01, 0.12 * model.d[-1]),
+        NORM_RATIO: (0.95, 1.15),
     }[measure]
     return charts.axis("step", 1, model.steps, log=True), charts.axis(label, *span)
 
@@ -122,3 +124,6 @@ def _space(result: Result, shown: int) -> Panel:
     return Panel(
         "One trial: the columns of W turn to the thin axes of the cloud. Drag to rotate", figure, width=4, height=440
     )
+
+
+EXPERIMENT = Experiment(Settings, run, board, CURVES)

@@ -8,16 +8,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from adaptcore import images, montecarlo, samples
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.images import Picture, Pixels
+from adaptcore import samples
+from adaptcore.core import threads
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.mca.kernels import Rule
+from adaptcore.core.mca.state import State, orthonormal
+from adaptcore.files import images, raster
+from adaptcore.files.images import Picture
+from adaptcore.files.raster import Pixels
+from adaptcore.lab.settings import BaseSettings, choice, random_seed, slider, views
+from adaptcore.lab.study import Table
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.kernels import Rule
 from adaptcore.mca.simulation import exponent, learning_rate
-from adaptcore.mca.state import State, orthonormal
-from adaptcore.settings import BaseSettings, choice, random_seed, slider, views
-from adaptcore.study import Table
 
 SIDE = 8
 LONGEST = 1024
@@ -53,7 +56,7 @@ class Blocks:
     """A picture as 64-vectors. Each colour channel gives its own, and the edges are padded to whole blocks."""
 
     def __init__(self, picture: Picture) -> None:
-        self.original = images.to_float(images.shrink_to(picture.pixels, LONGEST))
+        self.original = raster.to_float(raster.shrink_to(picture.pixels, LONGEST))
         self.reduced = picture.scale > 1 or self.original.shape != picture.pixels.shape
         height, width = self.original.shape[:2]
         padded = np.pad(np.atleast_3d(self.original), ((0, -height % SIDE), (0, -width % SIDE), (0, 0)), "edge")
@@ -198,10 +201,10 @@ def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
         _blocks[picture] = Blocks(picture)
     blocks = _blocks[picture]
     values = (settings.p, *PAPER_P) if settings.view == "strip" else (settings.p,)
-    learning, *others = montecarlo.gather(lambda p: _learn(blocks, settings, p), values, stage="Learning")
+    learning, *others = threads.gather(lambda p: _learn(blocks, settings, p), values, stage="Learning")
     return Result(settings, blocks, learning, dict(zip(PAPER_P, others, strict=False)))
 
 
-def files(result: Result) -> dict[str, Callable[[], bytes]]:
+def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:
     name = "reconstruction-diverged.png" if result.learning.diverged_at else "reconstruction.png"
     return {name: lambda: images.encode(result.blocks.original - result.blocks.removed(result.learning.basis()))}

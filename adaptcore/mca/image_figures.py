@@ -5,22 +5,24 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel
-from adaptcore.checks import Floats
+from adaptcore.core.checks import Floats
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab.experiment import Experiment
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result
+from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result, Settings, files, run
+from adaptcore.mca.lessons import IMAGE
 
 GAIN = 3
 
 _kept: WeakKeyDictionary[Blocks, tuple[int, list[charts.Encoded]]] = WeakKeyDictionary()  # goes when its upload does
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
+def board(result: Result, playhead: float = 1.0) -> Board:
     blocks, learning = result.blocks, result.learning
     if result.by_p:
         return Board(_strip(result))
-    index = charts.upto(len(learning.steps), moment)
+    index = charts.upto(len(learning.steps), playhead)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
     removed = blocks.removed(basis)
     original, exact = _references(result)
@@ -84,3 +86,6 @@ def _sheet(patterns: Floats, zoom: int = 6) -> Floats:
     ).reshape(-1, SIDE, SIDE)
     sheet = tiles.reshape(-1, across, SIDE + 1, SIDE + 1).swapaxes(1, 2).reshape(-1, across * (SIDE + 1))
     return sheet.repeat(zoom, axis=0).repeat(zoom, axis=1)
+
+
+EXPERIMENT = Experiment(Settings, run, board, IMAGE, files)

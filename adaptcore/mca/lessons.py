@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from adaptcore.mca import kernels
-from adaptcore.study import Lesson
+from adaptcore.lab.study import Lesson
+from adaptcore.mca.measures import COSINE
 
 CURVES = (
     Lesson(
@@ -39,9 +39,7 @@ CURVES = (
         "What makes a problem hard?",
         {"spectrum": (1, 2, 3, 3.05, 7, 10), "known": True},
         "A small gap. With λ = 3 next to 3.05, w₁ is still turning when the other two have finished.",
-        lambda r: (
-            r.curves.measures[0, kernels.COSINE, 0, -1] < 0.99 < r.curves.measures[0, kernels.COSINE, 1:, -1].min()
-        ),
+        lambda r: r.curves.measures[0, COSINE, 0, -1] < 0.99 < r.curves.measures[0, COSINE, 1:, -1].min(),
     ),
 )
 

@@ -9,13 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from adaptcore import montecarlo
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.mca import boundary, kernels
-from adaptcore.mca.state import NO_MARKS, State, Walk, orthonormal, target_axes
-from adaptcore.settings import BaseSettings, box, choice, numbers, random_seed, slider, switch, trial_count
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.mca import kernels, theory
+from adaptcore.core.mca.state import NO_MARKS, State, Walk, orthonormal, target_axes
+from adaptcore.core.simd import kernel
+from adaptcore.lab import montecarlo
+from adaptcore.lab.caching import shared
+from adaptcore.lab.settings import BaseSettings, box, choice, numbers, random_seed, slider, switch, trial_count
+from adaptcore.mca.measures import COSINE, MEASURES, measure
 
 STARTS = {
     "orthonormal": "Random, orthonormal",
@@ -97,11 +99,11 @@ class Model(BaseSettings):
 
     @property
     def modes(self) -> NDArray[np.complex128]:
-        return boundary.modes(self.eigenvalues, self.d, self.p)
+        return theory.modes(self.eigenvalues, self.d, self.p)
 
     @property
     def eta_max(self) -> float:
-        return float(boundary.eta_limit(self.modes))
+        return float(theory.eta_limit(self.modes))
 
     @property
     def rule(self) -> kernels.Rule:
@@ -122,6 +124,14 @@ class Model(BaseSettings):
     def draft(self, moved: Collection[str]) -> Self:
         step_cost = 100 + self.n * self.r * (self.n + 4 * self.r) / 4
         return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost))))
+
+
+@kernel
+def _fill_normal(rng: np.random.Generator, deviations: Floats, samples: Floats) -> None:
+    """NumPy's own numbers, scaled as they are drawn, and without holding up other threads."""
+    for row in range(len(samples)):
+        for k in range(deviations.size):
+            samples[row, k] = rng.standard_normal() * deviations[k]
 
 
 class Trial(NamedTuple):
@@ -158,7 +168,7 @@ class Problem:
         if self.known:
             return Trial(State(W, d, np.diag(self.eigenvalues)), self.steps)
         samples = np.empty((self.steps, n))
-        kernels.fill_normal(rng, np.sqrt(self.eigenvalues), samples)
+        _fill_normal(rng, np.sqrt(self.eigenvalues), samples)
         return Trial(State(W, d), samples)
 
 
@@ -180,7 +190,7 @@ class Curves:
         return self.measures[0, measure].mean(axis=0)
 
     def reaches(self, cosine: float) -> float:
-        return montecarlo.first_step(self.steps, self.mean(kernels.COSINE) >= cosine)
+        return montecarlo.first_step(self.steps, self.mean(COSINE) >= cosine)
 
 
 @lru_cache(maxsize=16)
@@ -190,8 +200,8 @@ def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
 
 def _measure(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, int]:
     walk = trial.walk(rule, marks)
-    measures = np.empty((len(kernels.MEASURES), len(targets), marks.size))
-    kernels.measure(walk.path, walk.extras, targets, measures)
+    measures = np.empty((len(MEASURES), len(targets), marks.size))
+    measure(walk.path, walk.extras, targets, measures)
     return measures, walk.diverged_at
 
 

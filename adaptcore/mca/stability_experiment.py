@@ -8,16 +8,17 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from adaptcore import montecarlo, progress
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.mca import boundary
-from adaptcore.mca.kernels import Rule
+from adaptcore.core import progress
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.mca import theory
+from adaptcore.core.mca.kernels import Rule
+from adaptcore.core.mca.state import target_axes
+from adaptcore.lab import montecarlo
+from adaptcore.lab.caching import shared
+from adaptcore.lab.settings import choice, slider, switch
+from adaptcore.lab.study import Table
 from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial, explain_divergence, log_marks, summarise
-from adaptcore.mca.state import target_axes
-from adaptcore.settings import choice, slider, switch
-from adaptcore.study import Table
 
 MAP_P, MAP_ETA = np.linspace(*P_RANGE, 21), np.linspace(0.01, ETA_RANGE[1], 40)
 FINE_P = np.linspace(*P_RANGE, 101)
@@ -67,10 +68,10 @@ class Result:
     diverging: Floats
 
     def paper_eta(self, p: Floats) -> Floats:
-        return boundary.paper_eta(self.settings.eigenvalues, self.settings.d, p, self.settings.limit)
+        return theory.paper_eta(self.settings.eigenvalues, self.settings.d, p, self.settings.limit)
 
     def exact_eta(self, p: Floats) -> Floats:
-        return boundary.eta_limit(boundary.modes(self.settings.eigenvalues, self.settings.d, p))
+        return theory.eta_limit(theory.modes(self.settings.eigenvalues, self.settings.d, p))
 
     @property
     def ok(self) -> bool:
@@ -89,7 +90,7 @@ class Result:
                 f"{rule}"
             )
         measured = "" if math.isnan(point.thousandfold) else f" ({point.thousandfold:,.0f} measured)"
-        predicted = thousandfold(float(boundary.contraction(settings.modes, settings.eta)))
+        predicted = thousandfold(float(theory.contraction(settings.modes, settings.eta)))
         return (
             f"Stable: the exact limit is η = {settings.eta_max:.3g}. "
             f"With R known, errors shrink a thousandfold in {predicted:,.0f} steps{measured}. {rule}"
@@ -108,7 +109,7 @@ class Result:
                 "p": p,
                 "eta": eta,
                 "share_diverging": self.diverging.ravel(),
-                "delta_w": boundary.delta_w(eta, p, settings.lam, settings.weight),
+                "delta_w": theory.delta_w(eta, p, settings.lam, settings.weight),
             },
             "run": {
                 "step": point.steps,
@@ -158,7 +159,7 @@ def fastest(settings: Settings) -> Settings:
     """The (p, η) with the quickest linear rate at which every one of these trials reaches the solution."""
     etas, candidates = np.arange(1, round(1000 * ETA_RANGE[1]) + 1) / 1000, []
     for p in np.linspace(*P_RANGE, 41).round(2).tolist():
-        rates = boundary.contraction(settings.but(p=p).modes, etas)
+        rates = theory.contraction(settings.but(p=p).modes, etas)
         candidates += [(rate, p, eta) for rate, eta in zip(rates.tolist(), etas.tolist(), strict=True) if rate < 1]
     problem, targets = settings.problem, target_axes(settings.eigenvalues, settings.r)
 

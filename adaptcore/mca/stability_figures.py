@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel
-from adaptcore.mca.boundary import delta_w
+from adaptcore.core.mca.theory import delta_w
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab.experiment import Experiment
+from adaptcore.mca.lessons import STABILITY
 from adaptcore.mca.simulation import ETA_RANGE, P_RANGE
-from adaptcore.mca.stability_experiment import FINE_P, FLOOR, MAP_ETA, MAP_P, Result
+from adaptcore.mca.stability_experiment import FINE_P, FLOOR, MAP_ETA, MAP_P, Result, Settings, run
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
-    shown = charts.upto(len(result.point.steps), moment) + 1
+def board(result: Result, playhead: float = 1.0) -> Board:
+    shown = charts.upto(len(result.point.steps), playhead) + 1
     return Board([_map(result), _surface(result), _run(result, shown)], f"step {result.point.steps[shown - 1]:,}")
 
 
@@ -106,3 +108,6 @@ def _run(result: Result, shown: int) -> Panel:
         charts.axis("‖W − W*‖ / ‖W*‖", FLOOR / 3, 1e3, log=True),
     )
     return Panel("This point, run: distance from the solution W*", figure, height=240)
+
+
+EXPERIMENT = Experiment(Settings, run, board, STABILITY)

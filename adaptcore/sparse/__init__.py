@@ -1,0 +1,1 @@
+"""The GRKRSL-SPC paper's experiments."""

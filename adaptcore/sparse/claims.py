@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from adaptcore.sparse import cost, kernels
-from adaptcore.sparse.experiment import OURS, PRESETS, Result, Settings
-from adaptcore.study import Claim, Paper, Verdict, listed, verdict
+from adaptcore.core.sparse import kernels
+from adaptcore.lab.study import Claim, Paper, Verdict, listed, verdict
+from adaptcore.sparse import cost
+from adaptcore.sparse.experiment import GRKRSL_SPC, PRESETS, Result, Settings
 
 CLEAR_DB = 1.0  # a smaller gain is within the scatter between seeds
-BY_COST = ("RGMCC-SPC", OURS, "RGMCCVC-SPC")
+BY_COST = ("RGMCC-SPC", GRKRSL_SPC, "RGMCCVC-SPC")
 COSTS = [settings.but(view="cost") for settings in PRESETS.values() if settings.alpha == 4]
 
 

@@ -3,10 +3,10 @@
 import math
 import time
 
-from adaptcore.sparse.estimator import GRKRSL
-from adaptcore.sparse.kernels import Rule
+from adaptcore.core.sparse.estimator import GRKRSL
+from adaptcore.core.sparse.kernels import Rule
+from adaptcore.lab.study import Table
 from adaptcore.sparse.scenario import Signals
-from adaptcore.study import Table
 
 
 def operations(rule: Rule, taps: int) -> dict[str, int]:

@@ -3,21 +3,42 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from adaptcore import audio
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.files import File
-from adaptcore.sparse.experiment import Settings
-from adaptcore.sparse.identify import Identification, identify_system
-from adaptcore.study import Table
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.files import File, audio
+from adaptcore.lab.caching import shared
+from adaptcore.lab.settings import BaseSettings, box, switch
+from adaptcore.lab.study import Table
+from adaptcore.tools.echo.identify import Identification, identify_system
 
 RATE = 16_000
 EXAMPLE_DELAY = 1200
 EXAMPLE_TAPS = {0: 0.5, 9: -0.3, 23: 0.18, 41: -0.1, 58: 0.06}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(BaseSettings):
+    page = "echo"
+
+    own: bool = switch(False, "Use my recordings", "Otherwise a generated example is used.")
+    echo_taps: int = box(
+        128, 1, 1024, "Taps of the response", "Its length after the bulk delay. The time grows with the square of this."
+    )
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """A view of /sparse-filter also stored that page's simulation, which the recordings never used."""
+        if values.get("view") != "recordings":
+            return values
+        return {"own": values.get("own", False), "echo_taps": values.get("echo_taps", 128)}
+
+    @property
+    def needs_uploads(self) -> bool:
+        return self.own
 
 
 def babble(seconds: float, rng: np.random.Generator) -> Floats:
@@ -87,5 +108,5 @@ def run(settings: Settings, uploads: Sequence[File] = ()) -> Result:
     return Result(settings, identify_system(uploads[0], uploads[1], settings.echo_taps))
 
 
-def files(result: Result) -> dict[str, Callable[[], bytes]]:
+def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:
     return {"residual.wav": partial(audio.encode, result.found.residual, result.found.rate or RATE)}

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel
-from adaptcore.checks import Floats
-from adaptcore.sparse.echo_experiment import Result
+from adaptcore.core.checks import Floats
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab.experiment import Experiment
+from adaptcore.sparse.echo_experiment import Result, Settings, files, run
 from adaptcore.sparse.figures import stems
 
 
@@ -15,7 +16,7 @@ def _level_db(signal: Floats, blocks: int) -> Floats:
     return 20 * np.log10(np.maximum(1.48 * np.median(rows, axis=1), 1e-7))
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
+def board(result: Result, playhead: float = 1.0) -> Board:
     found = result.found
     taps, blocks = found.impulse_response, min(400, found.recorded.size)
     reach, used = 1.15 * np.abs(taps).max() or 1.0, np.flatnonzero(taps)
@@ -40,3 +41,6 @@ def board(result: Result, moment: float = 1.0) -> Board:
             Panel("Level between the clicks", levels, width=3, height=290),
         ]
     )
+
+
+EXPERIMENT = Experiment(Settings, run, board, (), files, read=lambda file: file)

@@ -11,18 +11,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from adaptcore import montecarlo, progress
-from adaptcore.checks import Floats
-from adaptcore.errors import InputError
-from adaptcore.settings import box, numbers, slider, switch, views
+from adaptcore.core import progress
+from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
+from adaptcore.core.sparse.estimator import GRKRSL
+from adaptcore.core.sparse.kernels import Rule
+from adaptcore.lab import montecarlo
+from adaptcore.lab.settings import box, numbers, slider, views
+from adaptcore.lab.study import Table
 from adaptcore.sparse import cost
-from adaptcore.sparse.estimator import GRKRSL
-from adaptcore.sparse.kernels import Rule
 from adaptcore.sparse.scenario import Scenario, Signals
 from adaptcore.sparse.simulation import LEVEL_DB, Curve, learning_curve
-from adaptcore.study import Table
 
-OURS = "GRKRSL-SPC"
+GRKRSL_SPC = "GRKRSL-SPC"
 SWEEP_LAM, SWEEP_ALPHA = (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0), (1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0)
 SPARSITY_POINTS = 8
 # In units of `Settings.work`, of which a core does about 5e9 a second.
@@ -67,18 +68,17 @@ class Settings(Scenario):
     rgmccvc: tuple[float, ...] = numbers(
         (), 0, 1000, (0, 4), "RGMCCVC-SPC's own β, ρ, p₀, centre rate", "Leave it empty to share those above."
     )
-    own: bool = switch(False, "Use my recordings", "Otherwise a generated example is used.")
-    echo_taps: int = box(
-        128, 1, 1024, "Taps of the response", "Its length after the bulk delay. The time grows with the square of this."
-    )
     view: str = views(
         learning="Learning",
         loss="Loss",
         shape="Sweep λ, α",
         sparsity="Sweep sparsity",
         cost="Cost",
-        recordings="Recordings",
     )
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name not in ("own", "echo_taps")}  # now on /echo
 
     def validate(self) -> None:
         for name in ("rgmcc", "rgmccvc"):
@@ -101,15 +101,11 @@ class Settings(Scenario):
             return shared | dict(zip(("beta", "rho", "p0", "centre_rate"), own, strict=False))
 
         return {
-            OURS: GRKRSL(1, lam=self.lam, **robust()).rule,
+            GRKRSL_SPC: GRKRSL(1, lam=self.lam, **robust()).rule,
             "RGMCC-SPC": GRKRSL.rgmcc(1, **robust(self.rgmcc)).rule,
             "RGMCCVC-SPC": GRKRSL.rgmccvc(1, **robust(self.rgmccvc)).rule,
             "RLS": GRKRSL.rls(1, self.forgetting, self.p0).rule,
         }
-
-    @property
-    def needs_uploads(self) -> bool:
-        return self.view == "recordings" and self.own
 
     @property
     def work(self) -> float:
@@ -145,7 +141,7 @@ class Result:
     sweep: Table
     nanoseconds: dict[str, float]
 
-    def steady(self, name: str = OURS) -> float:
+    def steady(self, name: str = GRKRSL_SPC) -> float:
         return self.curves[name].steady_db
 
     @property
@@ -183,14 +179,14 @@ class Result:
             if curve.trapped:
                 return f"In {curve.trapped} of {trials} trials {name} holds a true tap near zero. A smaller ρ frees it."
         return (
-            f"{OURS} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ."
+            f"{GRKRSL_SPC} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ."
             if self.steady() >= 0
             else ""
         )
 
     def tables(self) -> dict[str, Table]:
         curves = self.curves
-        msd: Table = {"sample": curves[OURS].samples}
+        msd: Table = {"sample": curves[GRKRSL_SPC].samples}
         for name, curve in curves.items():
             msd |= {
                 f"{name}_{statistic}_db": row for statistic, row in zip(("mean", "p10", "p90"), curve.msd, strict=True)
@@ -225,7 +221,8 @@ def _sweep(settings: Settings, executor: Executor | None) -> Table:
     if settings.view == "shape":
         alphas, lams = zip(*product(SWEEP_ALPHA, SWEEP_LAM), strict=True)
         points = [
-            (scenario, rules[OURS]._replace(lam=lam, alpha=alpha)) for lam, alpha in zip(lams, alphas, strict=True)
+            (scenario, rules[GRKRSL_SPC]._replace(lam=lam, alpha=alpha))
+            for lam, alpha in zip(lams, alphas, strict=True)
         ]
         return {"lam": lams, "alpha": alphas, "steady_msd_db": _steady(points, executor)}
     if settings.view == "sparsity":

@@ -4,17 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel, Trace
-from adaptcore.checks import Floats
-from adaptcore.sparse import kernels
-from adaptcore.sparse.experiment import OURS, SWEEP_ALPHA, SWEEP_LAM, Result
+from adaptcore.core.checks import Floats
+from adaptcore.core.sparse import kernels
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel, Trace
+from adaptcore.lab.experiment import Experiment
+from adaptcore.sparse.experiment import GRKRSL_SPC, SWEEP_ALPHA, SWEEP_LAM, Result, Settings, run
+from adaptcore.sparse.lessons import FILTER
 
 MSD_RANGE = (-40, 15)
 
 
-def board(result: Result, moment: float = 1.0) -> Board:
-    samples, view = result.curves[OURS].samples, result.settings.view
+def board(result: Result, playhead: float = 1.0) -> Board:
+    samples, view = result.curves[GRKRSL_SPC].samples, result.settings.view
     if view == "loss":
         return Board([_weight(result), _loss(result), learning_curves(result, len(samples), 3, 240)])
     if view == "shape":
@@ -32,7 +34,7 @@ def board(result: Result, moment: float = 1.0) -> Board:
                 Panel("Table 3: accuracy, and time as measured now", table=tables["steady"] | tables["timing"]),
             ]
         )
-    shown = charts.upto(len(samples), moment) + 1
+    shown = charts.upto(len(samples), playhead) + 1
     return Board([learning_curves(result, shown, 6, 310), taps(result, shown - 1)], f"sample {samples[shown - 1]:,}")
 
 
@@ -47,7 +49,7 @@ def learning_curves(result: Result, shown: int, width: int, height: int) -> Pane
         curve = result.curves[name]
         x, (mean, low, high) = curve.samples[:shown], curve.msd[:, :shown]
         bands.append(charts.band(x, low, high, colour, name))
-        lines.append(charts.line(x, mean, name, colour, 3 if name == OURS else 2, legendgroup=name))
+        lines.append(charts.line(x, mean, name, colour, 3 if name == GRKRSL_SPC else 2, legendgroup=name))
     axes = charts.axis("sample", 0, result.settings.samples), charts.axis("MSD (dB)", *MSD_RANGE)
     figure = charts.plot(bands + lines[::-1], *axes, showlegend=width == 6, legend={"traceorder": "reversed"})
     return Panel("Mean square deviation from the true taps: lower is better", figure, width=width, height=height)
@@ -60,13 +62,13 @@ def stems(heights: Floats, name: str, colour: str, width: float, first: int = 0)
 
 def taps(result: Result, index: int, width: int = 6, height: int = 230) -> Panel:
     settings, position = result.settings, np.arange(result.settings.taps)
-    truth = result.signals.systems[int(result.curves[OURS].samples[index] > settings.switch_at)]
+    truth = result.signals.systems[int(result.curves[GRKRSL_SPC].samples[index] > settings.switch_at)]
     traces = [stems(truth, "true", charts.tint(charts.GREY, 0.6), 8 if settings.taps < 40 else 3)]
     for name, colour in _coloured(result.curves):
-        if name in (OURS, "RLS"):
+        if name in (GRKRSL_SPC, "RLS"):
             traces.append(
                 charts.dots(
-                    position, result.curves[name].path[index], name, colour, 8, "circle" if name == OURS else "x"
+                    position, result.curves[name].path[index], name, colour, 8, "circle" if name == GRKRSL_SPC else "x"
                 )
             )
     figure = charts.plot(traces, charts.axis("tap", -0.5, settings.taps - 0.5), charts.axis("weight", -1.3, 1.3))
@@ -128,7 +130,7 @@ def _shape_sweep(result: Result) -> Panel:
         meta={"pick": ["lam", "alpha"]},
         margin={"r": 70, "t": 8},
     )
-    return Panel(f"Steady MSD of {OURS}, at the same β and ρ. Click a cell to run it", figure)
+    return Panel(f"Steady MSD of {GRKRSL_SPC}, at the same β and ρ. Click a cell to run it", figure)
 
 
 def _sparsity_sweep(result: Result) -> Panel:
@@ -144,3 +146,6 @@ def _sparsity_sweep(result: Result) -> Panel:
         charts.axis("steady MSD (dB)", *MSD_RANGE),
     )
     return Panel("The pull towards zero helps only while most taps are zero", figure, height=380)
+
+
+EXPERIMENT = Experiment(Settings, run, board, FILTER)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from adaptcore.sparse import kernels
-from adaptcore.study import Lesson
+from adaptcore.core.sparse import kernels
+from adaptcore.lab.study import Lesson
 
 FILTER = (
     Lesson(

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adaptcore.checks import Floats
-from adaptcore.settings import BaseSettings, box, choice, random_seed, slider, switch, trial_count
+from adaptcore.core.checks import Floats
+from adaptcore.lab.settings import BaseSettings, box, choice, random_seed, slider, switch, trial_count
 
 NOISES = {
     "binary": "Binary",

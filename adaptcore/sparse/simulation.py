@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from adaptcore import montecarlo
-from adaptcore.caching import shared
-from adaptcore.checks import Floats
-from adaptcore.sparse.estimator import GRKRSL
-from adaptcore.sparse.kernels import Rule
+from adaptcore.core.checks import Floats
+from adaptcore.core.sparse.estimator import GRKRSL
+from adaptcore.core.sparse.kernels import Rule
+from adaptcore.lab import montecarlo
+from adaptcore.lab.caching import shared
 from adaptcore.sparse.scenario import Scenario, Signals
 
 POINTS = 200

@@ -1,0 +1,1 @@
+"""All shared Streamlit code, the scheduler and the browser glue."""

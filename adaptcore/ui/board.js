@@ -1,5 +1,5 @@
 // Shows the frame from Streamlit's last run. While a slider is ahead of that run, or the player is
-// not at its end, it asks the server for frames instead: one request at a time, the latest wish wins.
+// not at its end, it asks the server for frames instead: one request at a time, and the latest wins.
 
 const PLAY_SECONDS = 7;
 const PAUSE_MS = 300;
@@ -20,10 +20,10 @@ class Board {
   constructor(root) {
     this.panels = new Map();
     this.touched = new Map(); // widget key → the state of a slider under the hand
-    this.moment = 1;
+    this.playhead = 1;
     this.summary = element("p", { className: "ac-summary", role: "status" });
     this.button = element("button", { textContent: "▶ Play", onclick: () => this.play(!this.playing) });
-    this.scrubber = element("input", { type: "range", min: 0, max: 1, step: 0.005, value: 1, ariaLabel: "Moment in the run" });
+    this.scrubber = element("input", { type: "range", min: 0, max: 1, step: 0.005, value: 1, ariaLabel: "Position in the run" });
     this.scrubber.oninput = () => this.seek(+this.scrubber.value, false);
     this.clock = element("output");
     this.player = element("div", { className: "ac-player" }, this.button, this.scrubber, this.clock);
@@ -49,7 +49,7 @@ class Board {
     const first = !this.run;
     if (run.frame.summary !== this.run?.frame.summary || run.frame.clock !== this.run?.frame.clock) this.seek(1, false);
     Object.assign(this, { run, template: run.template, asked: null });
-    this.show(this.wish() && this.frame ? this.frame : run.frame);
+    this.show(this.request() && this.frame ? this.frame : run.frame);
     this.connect();
     this.sync();
     if (first && run.autoplay && !matchMedia("(prefers-reduced-motion)").matches) setTimeout(() => this.play(true), 900);
@@ -91,12 +91,12 @@ class Board {
   }
 
   play(playing) {
-    this.seek(playing && this.moment === 1 ? 0 : this.moment, playing);
+    this.seek(playing && this.playhead === 1 ? 0 : this.playhead, playing);
   }
 
-  seek(moment, playing) {
-    this.moment = this.scrubber.value = Math.min(moment, 1);
-    this.playing = playing && moment < 1;
+  seek(playhead, playing) {
+    this.playhead = this.scrubber.value = Math.min(playhead, 1);
+    this.playing = playing && playhead < 1;
     this.movedAt = performance.now();
     this.button.textContent = this.playing ? "❚❚ Pause" : "▶ Play";
     this.tickSoon();
@@ -106,14 +106,14 @@ class Board {
     this.ticking ??= requestAnimationFrame(() => {
       this.ticking = null;
       if (!this.run) return;
-      if (this.playing) this.seek(this.moment + (performance.now() - this.movedAt) / 1000 / PLAY_SECONDS, true);
+      if (this.playing) this.seek(this.playhead + (performance.now() - this.movedAt) / 1000 / PLAY_SECONDS, true);
       this.sync();
       if (this.touched.size && !this.listening.signal.aborted) this.tickSoon();
     });
   }
 
   // What is wanted beyond the last run, or null.
-  wish() {
+  request() {
     const values = {};
     for (const [key, slider] of this.touched) {
       const [name, value] = this.run.sliders[key] ?? [];
@@ -124,23 +124,23 @@ class Board {
       if (ahead && slider.start === null) values[name] = +now;
       else if (!slider.held && performance.now() - slider.at > 500) this.touched.delete(key);
     }
-    const moment = Math.round(this.moment * 200) / 200;
-    return Object.keys(values).length || moment < 1 ? JSON.stringify({ token: this.run.token, values, moment }) : null;
+    const playhead = Math.round(this.playhead * 200) / 200;
+    return Object.keys(values).length || playhead < 1 ? JSON.stringify({ token: this.run.token, values, playhead }) : null;
   }
 
   async sync() {
     if (this.listening.signal.aborted) return;
-    const wish = this.wish();
-    if (!wish) {
+    const request = this.request();
+    if (!request) {
       this.asked = null;
       if (this.frame !== this.run.frame) this.show(this.run.frame);
-    } else if (!this.waiting && wish !== this.asked) {
+    } else if (!this.waiting && request !== this.asked) {
       this.waiting = true;
-      this.asked = wish;
-      const frame = await this.ask(wish);
+      this.asked = request;
+      const frame = await this.ask(request);
       this.waiting = false;
       this.sync(); // the server works on the next frame while this one is drawn
-      if (frame && this.wish()) this.show(frame);
+      if (frame && this.request()) this.show(frame);
     }
   }
 
@@ -150,10 +150,10 @@ class Board {
   }
 
   // Gives null if the socket fails. The run that follows the release draws the result anyway.
-  ask(wish) {
+  ask(request) {
     this.connect();
     return new Promise((resolve) => {
-      const send = () => this.socket.send(wish);
+      const send = () => this.socket.send(request);
       Object.assign(this.socket, { onopen: send, onclose: () => resolve(null), onmessage: ({ data }) => resolve(JSON.parse(data)) });
       if (this.socket.readyState === WebSocket.OPEN) send();
     });

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from adaptcore import charts, checks, courtesy, progress
-from adaptcore.errors import InputError
-from adaptcore.ui import frames, visits
+from adaptcore.core import checks, progress
+from adaptcore.core.errors import InputError
+from adaptcore.lab import charts
+from adaptcore.ui import frames, scheduler, visits
 
 FRAME_SECONDS = 2.0
 
-Painter = Callable[[Mapping[str, float], float], frames.Frame]  # (sliders that are being moved, moment) → frame
+FrameMaker = Callable[[Mapping[str, float], float], frames.Frame]  # (sliders that are being moved, playhead) → frame
 
 _HERE = Path(__file__).parent
 _component = st.components.v2.component(
@@ -23,7 +24,7 @@ _component = st.components.v2.component(
 )
 
 
-def _answer(paint: Painter, moved: Mapping[str, float], moment: float) -> str:
+def _answer(make_frame: FrameMaker, moved: Mapping[str, float], playhead: float) -> str:
     deadline = time.monotonic() + FRAME_SECONDS
 
     def give_up_late(fraction: float, stage: str) -> None:
@@ -31,20 +32,20 @@ def _answer(paint: Painter, moved: Mapping[str, float], moment: float) -> str:
             raise InputError("This is too much work to follow the slider. Let go to compute it.")
 
     try:
-        with courtesy.request(), progress.watch(give_up_late):
-            return frames.to_json(paint(moved, checks.number("moment", moment, 0, 1)))
+        with scheduler.request(), progress.watch(give_up_late):
+            return frames.to_json(make_frame(moved, checks.number("playhead", playhead, 0, 1)))
     except InputError as error:
         return frames.to_json(frames.refusal(error))
 
 
 def show(
     key: str,
-    paint: Painter,
+    make_frame: FrameMaker,
     sliders: Mapping[str, tuple[str, float]] | None = None,
     on_pick: Callable[[Mapping[str, float]], None] | None = None,
     autoplay: bool = False,
 ) -> None:
-    """Draw paint({}, 1), and let the browser call `paint` for drags and playback.
+    """Draw make_frame({}, 1), and let the browser call `make_frame` for drags and playback.
 
     `sliders` maps each live slider's widget key to its setting and present value.
     `on_pick` receives the settings at a click on a map.
@@ -55,9 +56,9 @@ def show(
         "sliders": sliders or {},
         "autoplay": autoplay,
         "template": charts.TEMPLATE,
-        "frame": paint({}, 1.0),
+        "frame": make_frame({}, 1.0),
     }
-    visit.answer = partial(_answer, paint)
+    visit.answer = partial(_answer, make_frame)
 
     def picked() -> None:
         if on_pick and (values := st.session_state[key].get("pick")):

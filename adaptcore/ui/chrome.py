@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from adaptcore import progress
-from adaptcore.locations import APP_FOLDER
+from adaptcore.core import progress
+from adaptcore.files.locations import APP_FOLDER
 
 _LOGO = str(APP_FOLDER / "assets" / "logo.svg")
 QUIET_SECONDS = 0.3
@@ -16,7 +16,7 @@ QUIET_SECONDS = 0.3
 _done_before: set[str] = set()
 
 
-def dress() -> None:
+def set_logo_and_layout() -> None:
     st.set_page_config(page_icon=_LOGO, layout="wide")
     st.logo(_LOGO)
 

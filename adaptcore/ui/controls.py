@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from adaptcore import links
-from adaptcore.errors import InputError
-from adaptcore.settings import BaseSettings, write
+from adaptcore.core.errors import InputError
+from adaptcore.lab import links
+from adaptcore.lab.settings import BaseSettings, write
 
 ADDRESS_LAG_SECONDS = 1.0
 

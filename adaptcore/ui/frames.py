@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from adaptcore import charts
-from adaptcore.charts import Board, Panel
-from adaptcore.errors import InputError
+from adaptcore.core.errors import InputError
+from adaptcore.lab import charts
+from adaptcore.lab.charts import Board, Panel
 
 Frame = dict[str, Any]
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from adaptcore import catalog, images, progress
-from adaptcore.errors import InputError
-from adaptcore.montecarlo import gather
-from adaptcore.study import Result
+from adaptcore import catalog
+from adaptcore.core import progress
+from adaptcore.core.errors import InputError
+from adaptcore.core.threads import gather
+from adaptcore.files import images
+from adaptcore.lab.study import Result
 from adaptcore.ui import chrome, sharing, visits
 from adaptcore.ui.uploads import Upload
 

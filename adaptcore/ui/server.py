@@ -10,17 +10,14 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.routing import BaseRoute, WebSocketRoute
-from streamlit import delta_generator, net_util
+from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
-from adaptcore import startup
 from adaptcore.ui import shell, streaming, visits
 
 # Streamlit asks an outside service for this computer's address when it listens on 0.0.0.0,
 # and when a foreign page connects. It has no setting against that.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-# Its check for being run from a prompt reads every loaded module, which holds up the first page.
-delta_generator._use_warning_has_been_displayed = True
 
 # Pages wait for this: two threads that import numba together can see it half made.
 loaded = threading.Event()
@@ -28,8 +25,12 @@ loaded = threading.Event()
 
 def _load() -> None:
     try:
-        startup.load_algorithms()
         import cv2
+
+        from adaptcore import catalog  # noqa: F401
+        from adaptcore.core import simd
+
+        simd.start_numba()
 
         # These libraries' own threads spin while they wait, which starves visitors of the cores.
         threadpool_limits(1)
@@ -40,7 +41,7 @@ def _load() -> None:
 
 def routes() -> list[BaseRoute]:
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return [WebSocketRoute(f"{base}/live/frames", streaming.answer_wishes), *shell.routes(base)]
+    return [WebSocketRoute(f"{base}/live/frames", streaming.answer_requests), *shell.routes(base)]
 
 
 @asynccontextmanager

@@ -5,9 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from adaptcore import catalog, export, links
-from adaptcore.errors import InputError
-from adaptcore.study import Result
+from adaptcore import catalog
+from adaptcore.core.errors import InputError
+from adaptcore.lab import links
+from adaptcore.lab.study import Result
+from adaptcore.reports import export
 from adaptcore.ui.controls import Controls
 
 

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from adaptcore.locations import plotly_script
+from adaptcore.files.locations import plotly_script
 
 
 class _PageName(StringConvertor):
@@ -29,8 +29,7 @@ def _page(request: Request) -> Response:
 
 @cache
 def _script(encoding: str) -> bytes:
-    # The same in effect. With developer tools attached, the original's stack trace has Chromium parse the file again.
-    script = plotly_script().read_bytes().replace(b"prototype=new Error,", b"prototype=Object.create(Error.prototype),")
+    script = plotly_script().read_bytes()
     return gzip.compress(script, 4) if encoding == "gzip" else script
 
 

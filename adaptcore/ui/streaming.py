@@ -8,10 +8,10 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from adaptcore.courtesy import WORKERS
+from adaptcore.core.threads import WORKERS
 from adaptcore.ui import visits
 
-LONGEST_WISH = 10_000  # characters
+LONGEST_REQUEST = 10_000  # characters
 LONGEST_TURN = 0.15  # seconds
 
 _turns = asyncio.Semaphore(max(1, WORKERS // 2))
@@ -25,15 +25,15 @@ async def _in_turn(work: Awaitable[str]) -> str:
     return await working
 
 
-async def answer_wishes(socket: WebSocket) -> None:
+async def answer_requests(socket: WebSocket) -> None:
     await socket.accept()
     with suppress(WebSocketDisconnect):
         async for text in socket.iter_text():
             try:
-                wish = json.loads(text[:LONGEST_WISH])
-                visit, values, moment = visits.find(wish["token"]), dict(wish["values"]), wish["moment"]
+                request = json.loads(text[:LONGEST_REQUEST])
+                visit, values, playhead = visits.find(request["token"]), dict(request["values"]), request["playhead"]
             except (ValueError, KeyError, TypeError, RecursionError):
                 visit = None
             if visit is None or visit.answer is None:
                 return await socket.close(code=1008)
-            await socket.send_text(await _in_turn(run_in_threadpool(visit.answer, values, moment)))
+            await socket.send_text(await _in_turn(run_in_threadpool(visit.answer, values, playhead)))

@@ -1,4 +1,4 @@
-"""Uploads, kept on the visitor's own shelf so that they survive a change of page."""
+"""Uploads, kept with the visit so that they survive a change of page."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from adaptcore import audio, images
-from adaptcore.errors import InputError
-from adaptcore.files import File, read_file
+from adaptcore.core.errors import InputError
+from adaptcore.files import File, audio, images, read_file
 from adaptcore.ui import chrome, visits
 
 PREVIEW_SIDE = 1024
@@ -33,10 +32,10 @@ def sound(file: File) -> File:
 
 
 def held(name: str) -> list[Upload]:
-    return visits.current().shelves.setdefault(name, [])
+    return visits.current().uploads.setdefault(name, [])
 
 
-def shelf(name: str, label: str, read: Callable[[File], Any], most: int, on_change: Callable[[], None]) -> list[Any]:
+def uploader(name: str, label: str, read: Callable[[File], Any], most: int, on_change: Callable[[], None]) -> list[Any]:
     """An uploader and its files. A refusal leaves the others. With room for one, a new file replaces it."""
     key, uploads = f"{name}-uploader-{st.session_state.get(f'{name}-turn', 0)}", held(name)
 

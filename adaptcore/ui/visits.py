@@ -21,7 +21,7 @@ class Visit:
     token: str = field(default_factory=secrets.token_urlsafe)
     last_seen: float = field(default_factory=time.monotonic)
     answer: Callable[[Mapping[str, float], float], str] | None = None
-    shelves: dict[str, list[Any]] = field(default_factory=dict)
+    uploads: dict[str, list[Any]] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def remember(self, slot: str, key: object, compute: Callable[[], Any]) -> Any:
@@ -67,6 +67,6 @@ def release_departed() -> None:
             Runtime.instance().close_session(visit.session_id)  # which holds the downloads
             visit.answer = None  # it refers back to the visit
             visit.forget()
-            for shelf in visit.shelves.values():
-                shelf.clear()  # the widgets' callbacks still refer to these lists
+            for held in visit.uploads.values():
+                held.clear()  # the widgets' callbacks still refer to these lists
             del _visits[token]

@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from adaptcore import catalog, charts
-from adaptcore.errors import InputError
-from adaptcore.settings import BaseSettings, write
-from adaptcore.study import Result
+from adaptcore import catalog
+from adaptcore.core.errors import InputError
+from adaptcore.lab import charts
+from adaptcore.lab.settings import BaseSettings, write
+from adaptcore.lab.study import Result
 from adaptcore.ui import board, chrome, frames, sharing, visits
 from adaptcore.ui.controls import Controls, dragged
 
@@ -87,17 +88,20 @@ class Workbench:
             first, pinned = frames.refusal(error), None
         sliders = self.controls.sliders
 
-        def paint(moved: Mapping[str, float], moment: float) -> frames.Frame:
+        def make_frame(moved: Mapping[str, float], playhead: float) -> frames.Frame:
             if settings is None or not moved:
-                return first if result is None or moment == 1 else _frame(result, moment, pinned)
+                return first if result is None or playhead == 1 else _frame(result, playhead, pinned)
             full = dragged(settings, sliders, moved)
             draft = full.draft(moved)
             remark = "" if draft == full else f"Preview with {draft.values()['trials']} trials; let go for all. "
-            return _frame(run(draft), moment, pinned, remark)
+            return _frame(run(draft), playhead, pinned, remark)
 
         with self.stage:
             board.show(
-                self.controls.key("board"), paint, sliders, lambda picked: self.change(lambda now: now.but(**picked))
+                self.controls.key("board"),
+                make_frame,
+                sliders,
+                lambda picked: self.change(lambda now: now.but(**picked)),
             )
         with pin:
             self._pin_button(result)
@@ -149,7 +153,7 @@ class Workbench:
         st.session_state.pop(self.controls.key("pinned"), None)
 
 
-def _frame(result: Result, moment: float, pinned: Result | None, remark: str = "") -> frames.Frame:
-    drawn = catalog.board(result, moment)
+def _frame(result: Result, playhead: float, pinned: Result | None, remark: str = "") -> frames.Frame:
+    drawn = catalog.board(result, playhead)
     drawn = charts.with_pinned(drawn, catalog.board(pinned)) if pinned else drawn
     return frames.of(drawn, remark + result.summary, result.ok)

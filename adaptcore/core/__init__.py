@@ -1,0 +1,1 @@
+"""The three algorithms. NumPy and numba only."""

@@ -1,0 +1,1 @@
+"""Weighted Möller minor component analysis."""

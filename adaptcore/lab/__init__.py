@@ -1,0 +1,1 @@
+"""What every experiment is made of: settings, links, trials, sweeps and charts."""

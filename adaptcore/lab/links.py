@@ -1,0 +1,88 @@
+"""Share links and settings.json, format version 1 (docs/formats.md). Both hold every setting."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from adaptcore.core.errors import InputError
+from adaptcore.lab.settings import BaseSettings, write
+
+VERSION = 1
+_NOT_OURS = ("utm_", "fbclid", "gclid", "embed")  # added by mail programs, social sites and Streamlit
+
+Kinds = Mapping[str, type[BaseSettings]]
+
+
+def to_query(settings: BaseSettings) -> dict[str, str]:
+    return {"v": str(VERSION)} | {name: write(value) for name, value in settings.values().items()}
+
+
+def to_link(settings: BaseSettings, base: str = "http://localhost:8501") -> str:
+    return f"{base}/{settings.page}?{urlencode(to_query(settings), safe=',')}"
+
+
+def to_json(settings: BaseSettings) -> str:
+    return json.dumps({"version": VERSION, "page": settings.page, "settings": settings.values()}, indent=2) + "\n"
+
+
+def read_query(kind: type[BaseSettings], query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """The values that are valid, and a message for each that is not."""
+    if query.get("v", str(VERSION)) != str(VERSION):
+        return {}, [_wrong_version("v", query["v"])]
+    specs, stored, values, problems = kind.specs(), {}, {}, []
+    for name, text in query.items():
+        if name != "v" and not name.startswith(_NOT_OURS):
+            try:
+                stored[name] = specs[name].read(name, text) if name in specs else text
+            except InputError as error:
+                problems.append(str(error))
+    for name, value in kind.upgraded(stored).items():
+        try:
+            values[name] = kind.spec(name).check(name, value)
+        except InputError as error:
+            problems.append(str(error))
+    return values, problems
+
+
+def present_page(page: str, stored: Mapping[str, Any]) -> str:
+    """Where settings that were stored for this page open now."""
+    return "echo" if (page, stored.get("view")) == ("sparse-filter", "recordings") else page
+
+
+def from_link(link: str, kinds: Kinds) -> BaseSettings:
+    """A link is parsed, never fetched."""
+    try:
+        parts = urlsplit(link.strip())
+    except ValueError as error:
+        raise InputError(f"This is not a link: {error}.") from None
+    query = dict(parse_qsl(parts.query, keep_blank_values=True))
+    kind = _kind(parts.path.rstrip("/").rpartition("/")[2], query, kinds)
+    values, problems = read_query(kind, query)
+    if problems:
+        raise InputError(" ".join(problems))
+    return kind(**values)
+
+
+def from_json(data: str | bytes, kinds: Kinds) -> BaseSettings:
+    try:
+        stored = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not a settings file: {error}.") from None
+    if not isinstance(stored, dict) or not isinstance(stored.get("settings"), dict):
+        raise InputError('settings is missing: a settings file holds "version", "page" and "settings".')
+    if stored.get("version") != VERSION:
+        raise InputError(_wrong_version("version", stored.get("version")))
+    kind = _kind(stored.get("page"), stored["settings"], kinds)
+    values = kind.upgraded(stored["settings"])
+    return kind(**{name: kind.spec(name).check(name, value) for name, value in values.items()})
+
+
+def _kind(page: object, stored: Mapping[str, Any], kinds: Kinds) -> type[BaseSettings]:
+    if not isinstance(page, str) or page not in kinds:
+        raise InputError(f"page must be one of {', '.join(kinds)}; not {page!r}.")
+    return kinds[present_page(page, stored)]
+
+
+def _wrong_version(name: str, found: object) -> str:
+    return f"{name} must be {VERSION}, not {found!r}; a higher format version needs a newer adaptcore."

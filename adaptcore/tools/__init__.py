@@ -1,0 +1,1 @@
+"""The algorithms put to work on real data."""

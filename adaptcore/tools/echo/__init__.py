@@ -1,0 +1,1 @@
+"""Removing an echo from a recording."""

@@ -1,0 +1,1 @@
+"""Cleaning both sides of a thin page."""

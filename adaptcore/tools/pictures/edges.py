@@ -1,0 +1,176 @@
+"""Ours: learning the unmixing matrix from edges.
+
+Photographs are not independent pixel by pixel, but their edges nearly are, and come in patches.
+FastICA on the edges gives a start. The refinement then decorrelates the outputs' edges patch
+by patch, trusting most the patches where one output is flat and another is not.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from adaptcore.core.checks import Floats
+from adaptcore.files.raster import Pixels
+
+
+class Scale(NamedTuple):
+    reduction: int
+    patch: int
+    lagged: float  # share taken from neighbouring edges, whose noise is independent and so adds no bias
+    caution: float  # the noise floor, in multiples of 8-bit rounding noise
+
+
+# Fine detail is the most accurate, unless lossy compression has bent it. Coarse detail survives JPEG.
+FINE = (Scale(2, 4, 1.0, 1.0),)
+COARSE = (Scale(4, 2, 1.0, 32.0), Scale(8, 2, 0.3, 32.0), Scale(16, 2, 0.0, 32.0), Scale(32, 2, 0.0, 32.0))
+TINY = (Scale(1, 2, 0.5, 4.0),)
+FEWEST_PATCHES = 400
+MOST_STEPS = 30
+SURPRISING = 7.0  # squared standard scores between the fine and the coarse estimate
+BOARD = 5  # squares a side; odd, so that odd and even squares alternate both ways
+
+
+@dataclass(frozen=True)
+class Patches:
+    """Mean products of the pictures' edges, as (picture × picture, patch).
+
+    `weight` is the edges that a patch holds, and `square` its place on a board laid over the picture.
+    """
+
+    energy: Floats
+    products: Floats
+    noise: Floats
+    weight: Floats
+    square: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.noise)
+
+    def half(self, colour: int) -> "Patches":
+        """Those on the black squares, or on the white."""
+        return Patches(*(np.compress(self.square % 2 == colour, part, axis=-1) for part in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Edges:
+    """`samples` has a row for each edge and a column for each picture."""
+
+    samples: Floats
+    fine: Patches
+    coarse: Patches
+
+
+def _average(pixels: np.ndarray, size: int) -> np.ndarray:
+    rows, columns = pixels.shape[0] // size, pixels.shape[1] // size
+    return cv2.resize(pixels[: rows * size, : columns * size], (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def _differences(greys: list[Pixels], usable: Pixels, reduction: int) -> tuple[Pixels, Pixels, Pixels]:
+    """Across and down, with a spare row and column for the lag; and where all their pixels are usable."""
+    if reduction == 4:  # a plain box would let JPEG's ringing through
+        greys = [np.asarray(cv2.GaussianBlur(grey, (7, 7), 1.2)) for grey in greys]
+    small = np.stack([_average(grey, reduction) for grey in greys])
+    # Broad shading, such as two skies, is alike in unrelated scenes.
+    small -= np.stack([cv2.GaussianBlur(one, (0, 0), 2.0, borderType=cv2.BORDER_REPLICATE) for one in small])
+    corner = small[:, :-1, :-1]
+    good = cv2.erode(_average(usable, reduction), np.ones((3, 3), np.uint8), anchor=(0, 0))[:-2, :-2]
+    return small[:, :-1, 1:] - corner, small[:, 1:, :-1] - corner, good.astype(np.float32)
+
+
+def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], level: float) -> Patches:
+    n, parts = len(greys), []
+    for scale in scales:
+        if min(usable.shape) // scale.reduction < scale.patch + 2:
+            continue
+        across, down, good = _differences(greys, usable, scale.reduction)
+        a, d, next_a, next_d = across[:, :-1, :-1], down[:, :-1, :-1], across[:, 1:, :-1], down[:, :-1, 1:]
+        keep = _average(good, scale.patch) > 0.999
+        energy, lagged = np.empty((2, n, n, keep.sum()))
+        for i in range(n):
+            for j in range(i + 1):
+                energy[i, j] = energy[j, i] = _average(a[i] * a[j] + d[i] * d[j], scale.patch)[keep]
+                both_ways = a[i] * next_a[j] + a[j] * next_a[i] + d[i] * next_d[j] + d[j] * next_d[i]
+                lagged[i, j] = lagged[j, i] = _average(both_ways, scale.patch)[keep] / 2
+        rows, columns = np.nonzero(keep)
+        products = scale.lagged * lagged + (1 - scale.lagged) * energy
+        noise = np.full(rows.size, scale.caution * (level / scale.reduction) ** 2 / 3)
+        square = rows * BOARD // keep.shape[0] * BOARD + columns * BOARD // keep.shape[1]
+        parts.append(
+            (energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), square)
+        )
+    empty = (np.empty((n * n, 0)), np.empty((n * n, 0)), np.empty(0), np.empty(0), np.empty(0, int))
+    return Patches(*(np.concatenate(part, axis=-1) for part in zip(empty, *parts, strict=True)))
+
+
+def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
+    """`usable` is 1 at the pixels to learn from, and 0 elsewhere."""
+    level = float(np.mean([cv2.meanStdDev(grey)[1] for grey in greys])) / 40  # about one grey level in 255
+    coarse = _patches(greys, usable, COARSE, level)
+    tiny = len(coarse) < FEWEST_PATCHES
+    across, down, good = _differences(greys, usable, 1 if tiny else 4)
+    samples = np.concatenate([edges[:, :-1, :-1][:, good > 0.999] for edges in (across, down)], axis=1)
+    return Edges(
+        np.ascontiguousarray(samples.T, float),
+        _patches(greys, usable, FINE, level),
+        _patches(greys, usable, TINY, level) if tiny else coarse,
+    )
+
+
+def _unit_rows(W: Floats) -> Floats:
+    return W / np.linalg.norm(W, axis=1, keepdims=True)
+
+
+def _outputs(patches: Patches, W: Floats) -> tuple[Floats, Floats]:
+    """Each output's edge energy (output, patch), and their products (output, output, patch)."""
+    n = len(W)
+    both = (W[:, None, :, None] * W[None, :, None, :]).reshape(n * n, -1)  # np.kron, without its overhead
+    return np.maximum(both[:: n + 1] @ patches.energy, 0), (both @ patches.products).reshape(n, n, -1)
+
+
+def _decorrelate(patches: Patches, W: Floats) -> tuple[Floats, Floats, bool]:
+    """Newton steps on the weighted products. Returns W, the variance of each leak, and whether it settled."""
+    W, off_diagonal, damping, last = _unit_rows(W), 1 - np.eye(len(W)), 1.0, np.zeros(W.shape)
+    for _ in range(MOST_STEPS):
+        energy, products = _outputs(patches, W)
+        flat, strong = patches.weight / (energy + patches.noise), energy / (energy + 4 * patches.noise)
+        power = np.einsum("iip->ip", products)
+        terms = flat[:, None] * strong * products
+        residual, own, crossed = terms.sum(axis=2), flat @ (strong * power).T, (flat * power) @ strong.T
+        determinant = np.maximum(own * own.T - crossed * crossed.T, 1e-3 * np.abs(own * own.T) + 1e-30)
+        leak = off_diagonal * (residual * own.T - crossed * residual.T) / determinant
+        if np.vdot(leak, last) < -0.5 * np.vdot(last, last):  # it swings back and forth
+            damping /= 2
+        W, last = _unit_rows(W - damping * np.clip(leak, -0.2, 0.2) @ W), leak
+        if settled := bool(np.abs(leak).max() < 1e-4):
+            break
+    influence = terms * own.T[..., None] - terms.swapaxes(0, 1) * crossed[..., None]
+    # Neighbouring patches share their errors along a long edge, so also sum them by squares first.
+    by_square = influence @ np.eye(BOARD**2)[patches.square]
+    variance = np.maximum((influence**2).sum(axis=2), (by_square**2).sum(axis=2))
+    return W, variance / determinant**2 + 1e-16, settled
+
+
+def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]:
+    """The coarse estimate, moved to the fine one as far as chance explains the gap between them."""
+    W, variance, settled = _decorrelate(coarse, start)
+    if len(fine) < FEWEST_PATCHES:
+        return W, settled
+    finer, fine_variance, fine_settled = _decorrelate(fine, W)
+    gap = finer @ np.linalg.pinv(W)
+    gap = gap / gap.diagonal()[:, None] - np.eye(len(W))
+    surprise = (gap**2 / (variance + fine_variance)).sum() / (gap.size - len(W))
+    trust = fine_settled * 3 * variance / (3 * variance + fine_variance) / (1 + (surprise / SURPRISING) ** 2)
+    return W + (trust * gap) @ W, settled or bool(fine_settled and surprise < SURPRISING)
+
+
+def dependence(patches: Patches, W: Floats) -> float:
+    """The correlation left between the outputs' edges: taken in each square, so that opposite ghosts do not cancel."""
+    energy, products = _outputs(patches, _unit_rows(W))
+    strength, counts = np.sqrt(energy + patches.noise), np.bincount(patches.square)
+    by_pair = (products[i, j] / strength[i] / strength[j] for i in range(len(W)) for j in range(i))
+    return max(
+        float(np.sqrt((np.bincount(patches.square, pair) ** 2 / np.maximum(counts, 1)).sum() / len(patches)))
+        for pair in by_pair
+    )

@@ -1,0 +1,1 @@
+"""Separating the channels of a recording or a table."""

@@ -1,0 +1,67 @@
+"""Using the app in a real browser. Everything waits for a state, never for a time."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+from pictures import mix, photographs, saved
+from playwright.sync_api import expect
+
+from adaptcore import catalog
+
+expect.set_options(timeout=60_000)
+
+SOURCES = photographs("coffee", "camera")
+MAIN = "document.querySelector('.ac-board .js-plotly-plot')"
+
+
+def summary(page):
+    return page.locator(".ac-summary")
+
+
+def query(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def slider(page, start):
+    return page.get_by_role("slider", name=re.compile(f"^{start}"))
+
+
+def grab(page, start):
+    """Press a slider's thumb. Returns a function that moves it by some pixels."""
+    x, y = slider(page, start).evaluate("e => { const b = e.parentElement.getBoundingClientRect(); return [b.x, b.y] }")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    return lambda pixels: page.mouse.move(x + pixels, y, steps=4)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True).first
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return Path(started.value.path())
+
+
+def upload(page, files, index=0):
+    payloads = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    page.locator("input[type=file]").nth(index).set_input_files(payloads)
+
+
+def mixed_files(sources=SOURCES, names=("one.png", "two.png")):
+    return {name: saved(pixels, compress_level=1).getvalue() for name, pixels in zip(names, mix(sources), strict=True)}
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title, exact=True).first.click()
+
+
+def expect_drawn(page, settings):
+    """The main chart's first curve holds exactly these settings' numbers."""
+    result = catalog.run(settings)
+    expect(summary(page)).to_have_text(result.summary)
+    expected = np.float32(result.curves.measures[0, 0, 0]).tolist()
+    page.wait_for_function(f"want => String({MAIN}.calcdata[3].map(point => point.y)) === String(want)", arg=expected)

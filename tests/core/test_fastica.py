@@ -1,0 +1,134 @@
+import literal
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.decomposition import FastICA as Reference
+from sklearn.pipeline import make_pipeline
+
+from adaptcore import ConvergenceWarning, FastICA, InputError, MollerMCA
+from adaptcore.core.ica import scores
+from adaptcore.core.ica.estimator import CONTRASTS, METHODS
+from adaptcore.core.ica.whitening import Whitened
+
+
+def mixture(rng, n=3, count=5000):
+    sources = np.column_stack([rng.laplace(size=count) if i % 2 else rng.uniform(-1, 1, count) for i in range(n)])
+    mixing = rng.standard_normal((n, n)) + 2 * np.eye(n)
+    return sources / sources.std(axis=0) @ mixing.T + rng.standard_normal(n), mixing
+
+
+@pytest.mark.parametrize("contrast", CONTRASTS)
+@pytest.mark.parametrize(
+    ("method", "lam"), [("newton", 1), ("third-order", 1), ("third-order", -1), ("third-order-descent", 0.7)]
+)
+def test_every_step_matches_the_literal_iteration(rng, method, lam, contrast):
+    X, starts = mixture(rng, count=3001)[0], rng.standard_normal((3, 3))
+    ica = FastICA(method=method, contrast=contrast, lam=lam, polish=False, max_iter=5, w_init=starts)
+    ica.fit_whitened(Whitened(X, 3))
+    z, earlier = (X - X.mean(axis=0)) @ Whitened(X, 3).K.T, np.empty((0, 3))
+    np.testing.assert_allclose(z.T @ z / len(z), np.eye(3), atol=1e-10)
+    descents = 3 * (method == "third-order-descent")
+    for start, found in zip(starts[:2], ica.extractions_, strict=False):
+        expected = literal.fastica_path(z, start, earlier, method, contrast, lam, descents, found.iterations)
+        np.testing.assert_allclose(found.path, expected, atol=1e-8)
+        assert found.passes == descents + found.iterations * (1 if method == "newton" else 2)
+        earlier = np.vstack([earlier, expected[-1]])
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 6),
+    st.sampled_from(METHODS),
+    st.sampled_from([("logcosh", "logcosh"), ("gauss", "exp")]),
+)
+def test_agrees_with_scikit_learn(seed, n, method, contrasts):
+    X, mixing = mixture(np.random.default_rng(seed), n)
+    ours = FastICA(method=method, contrast=contrasts[0]).fit(X)
+    theirs = Reference(fun=contrasts[1], tol=1e-12, max_iter=1000, random_state=0).fit(X)
+    assert scores.performance_index(ours.components_ @ theirs.mixing_) < 1e-4
+    assert scores.performance_index(ours.components_ @ mixing) < 0.1
+
+
+def test_large_data_split_over_threads_agree_too(rng):
+    X = mixture(rng, 2, 600_001)[0]
+    assert (
+        scores.performance_index(FastICA().fit(X).components_ @ Reference(tol=1e-12, random_state=0).fit(X).mixing_)
+        < 1e-5
+    )
+
+
+def test_twenty_seeds_give_one_sign_and_order(rng):
+    X = mixture(rng)[0]
+    results = [FastICA(random_state=seed).fit(X).components_ for seed in range(20)]
+    np.testing.assert_allclose(results, [results[0]] * 20, atol=1e-4)
+
+
+@pytest.mark.parametrize("units", [1e-9, 1e9, np.array([1e-6, 1, 1e6])])
+def test_units_do_not_matter_and_the_transform_inverts(rng, units):
+    X, mixing = mixture(rng)
+    ica = FastICA()
+    sources = ica.fit_transform(X * units)
+    np.testing.assert_allclose(np.cov(sources.T, bias=True), np.eye(3), atol=1e-8)
+    np.testing.assert_allclose(ica.inverse_transform(sources) / units, X, atol=1e-8)
+    assert scores.performance_index(ica.components_ * units @ mixing) < 0.1
+
+
+def test_fewer_components_than_columns(rng):
+    X, mixing = mixture(rng, 2)
+    spread = rng.standard_normal((2, 5))
+    assert scores.performance_index(FastICA(2).fit(X @ spread).components_ @ spread.T @ mixing) < 0.1
+    with pytest.raises(InputError, match="at most 2 components are possible, not 3"):
+        FastICA(3).fit(X @ spread)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_gaussian_sources_cannot_be_told_apart(seed):
+    rng = np.random.default_rng(seed)
+    with pytest.warns(ConvergenceWarning, match="cannot be told apart"):
+        assert not FastICA().fit(rng.standard_normal((5000, 2)) @ [[1, 0.5], [0.3, 1]]).converged_
+
+
+def test_one_gaussian_source_is_fine(rng):
+    assert (
+        FastICA()
+        .fit(np.column_stack([rng.standard_normal(5000), rng.laplace(size=5000)]) @ [[1, 0.5], [0.3, 1]])
+        .converged_
+    )
+
+
+@pytest.mark.parametrize("polish", [True, False])
+def test_the_iteration_limit_is_reported(rng, polish):
+    with pytest.warns(ConvergenceWarning, match="not converged"):
+        assert not FastICA(max_iter=1, polish=polish).fit(mixture(rng)[0]).converged_
+
+
+def test_the_performance_index_by_hand():
+    assert scores.performance_index(np.array([[0, -3.0], [2, 0]])) == 0
+    assert scores.performance_index(np.array([[1, 0.1], [0.2, 1]])) == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: FastICA(lam=0), "lam"),
+        (lambda: FastICA(method="magic"), "method must be one of"),
+        (lambda: FastICA().fit(np.ones(9)), "a row for each sample"),
+        (lambda: FastICA().fit(np.ones((2, 50))), "more samples than components"),
+        (lambda: FastICA().fit([[1, 2], [3, np.inf], [0, 1]]), "NaN or infinity"),
+        (lambda: FastICA().fit([[1, 0.1], [3, 0.1], [0, 0.1]]), "rank 1"),
+        (lambda: FastICA().transform([[1, 2]]), "not fitted"),
+    ],
+)
+def test_bad_input_names_its_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
+
+
+def test_both_estimators_work_in_a_cloned_scikit_learn_pipeline(rng):
+    X = mixture(rng)[0]
+    pipeline = clone(make_pipeline(FastICA(3, lam=0.5), MollerMCA())).set_params(fastica__n_components=2)
+    assert pipeline.get_params()["fastica__lam"] == 0.5
+    assert pipeline.fit(X).transform(X).shape == (len(X), 1)
+    assert pipeline[0].components_.shape == (2, 3)

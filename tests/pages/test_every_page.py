@@ -1,0 +1,28 @@
+import pytest
+from browsing import (
+    button,
+    summary,
+)
+from playwright.sync_api import expect
+
+from adaptcore import catalog
+
+
+@pytest.mark.parametrize("name", catalog.EXPERIMENTS)
+def test_every_page_fits_a_projector_and_runs_its_lessons_and_views(visit, name):
+    page, experiment = visit(f"/{name}"), catalog.EXPERIMENTS[name]
+    expect(page.locator(".ac-board figure").first).to_be_in_viewport(ratio=1)
+    expect(summary(page)).to_be_in_viewport(ratio=1)
+    expect(page.locator("h1")).to_have_css("font-size", "24px")  # our style outranks Streamlit's
+    for lesson in experiment.lessons:
+        button(page, lesson.title).click()
+        expect(page.get_by_role("note")).to_contain_text(lesson.notice)
+        expect(summary(page)).to_have_text(catalog.run(experiment.settings(**lesson.changes)).summary)
+    button(page, "Reset").click()
+    expect(page.get_by_role("note")).to_have_count(0)
+    for view, label in (
+        reversed(experiment.settings.spec("view").options.items()) if "view" in experiment.settings.specs() else ()
+    ):
+        page.get_by_role("radio", name=label, exact=True).click()
+        titles = [panel.title for panel in catalog.board(catalog.run(experiment.settings(view=view))).panels]
+        expect(page.locator(".ac-board figcaption span")).to_have_text(titles)

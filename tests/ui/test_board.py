@@ -1,0 +1,122 @@
+import re
+
+import pytest
+from browsing import (
+    MAIN,
+    button,
+    download,
+    expect_drawn,
+    grab,
+    query,
+    slider,
+    summary,
+)
+from playwright.sync_api import expect
+
+from adaptcore.mca import experiment as mca
+
+
+def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):
+    page = visit("/minor-components")
+    page.evaluate(f"() => {{ window.chart = {MAIN} }}")
+    box = page.locator(".ac-board .nsewdrag").first.bounding_box()
+    page.mouse.move(box["x"] + 300, box["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 700, box["y"] + 150, steps=5)
+    page.mouse.up()
+    page.wait_for_function("chart.layout.xaxis.range[0] > 0.5")
+    zoom = page.evaluate("chart.layout.xaxis.range")
+
+    move = grab(page, "p")
+    for pixels in (40, -50, -130):
+        move(pixels)
+        p = float(slider(page, "p").input_value())
+        expect_drawn(page, mca.Settings(p=p))
+        assert query(page)["p"] == "1"
+    move(25)
+    page.mouse.up()
+    p = float(slider(page, "p").input_value())
+    expect(page).to_have_url(re.compile(f"p={p:g}&"))
+    expect_drawn(page, mca.Settings(p=p))
+    assert page.evaluate(f"chart === {MAIN} && chart.layout.xaxis.range") == zoom
+
+
+# What each 2-D chart shows, beside what Plotly draws from the same data in a new chart.
+SHOWN_AND_FRESH = """async () => {
+  const drawn = ":is(.scatterlayer, .heatmaplayer, .imagelayer) :is(path, text, image)";
+  const marks = (chart) => [...chart.querySelectorAll(drawn)].map(
+    (node) => String([node.getAttribute("d"), node.getAttribute("transform"), node.textContent, node.href?.baseVal])
+  ).sort();
+  const both = [[], []];
+  for (const chart of document.querySelectorAll(".ac-board .js-plotly-plot:has(.scatterlayer)")) {
+    const fresh = document.body.appendChild(document.createElement("div"));
+    both[0].push(marks(chart));
+    await Plotly.newPlot(fresh, structuredClone(chart.data), structuredClone(chart.layout));
+    both[1].push(marks(fresh));
+    fresh.remove();
+  }
+  return both;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "label", "hide"),
+    [
+        ("/minor-components?eta=0.05", "p", "w₂"),
+        ("/stability", "η", "paper's rule"),
+        ("/image-mca", "p", None),
+        ("/sparse-filter", "α", "RLS"),
+        ("/sparse-filter?view=shape&trials=2", "λ", None),
+    ],
+)
+def test_a_quick_redraw_shows_what_a_full_one_would(visit, path, label, hide):
+    page = visit(path)
+    if hide:
+        page.locator(".legend .traces", has_text=hide).first.locator(".legendtoggle").click()
+        page.wait_for_function(f"{MAIN}.data.some((trace) => trace.visible === 'legendonly')")
+    drawing = f"[...{MAIN}.querySelectorAll('.scatterlayer, .imagelayer')].map((layer) => layer.innerHTML).join()"
+    before = page.evaluate(drawing)
+    page.evaluate(f"() => {MAIN}.on('plotly_react', () => (window.rebuilt = true))")
+    slider(page, label).press("ArrowRight")
+    page.wait_for_function(f"before => {drawing} !== before", arg=before)
+    shown, fresh = page.evaluate(SHOWN_AND_FRESH)
+    assert shown == fresh
+    assert not page.evaluate("window.rebuilt")
+
+
+def test_a_click_just_after_some_keys_sees_their_last_value(visit):
+    page = visit("/minor-components")
+    pin = button(page, "Pin").bounding_box()
+    slider(page, "p").focus()
+    for _ in range(5):
+        page.keyboard.press("ArrowLeft")
+    page.mouse.click(pin["x"] + 10, pin["y"] + 10)
+    expect(page.get_by_text("Pinned, and dashed: these same settings.")).to_be_visible()
+    expect_drawn(page, mca.Settings(p=0.95))
+
+
+def test_a_drag_with_many_trials_previews_and_completes_on_release(visit):
+    page = visit("/minor-components?trials=200")
+    grab(page, "p")(30)
+    expect(summary(page)).to_contain_text("Preview with")
+    page.mouse.up()
+    expect_drawn(page, mca.Settings(trials=200, p=float(slider(page, "p").input_value())))
+
+
+def test_pin_play_scrub_reset_and_a_vector_figure(visit):
+    page = visit("/sparse-filter")
+    button(page, "Pin").click()
+    expect(button(page, "Unpin")).to_be_visible()
+    slider(page, "λ").press("End")
+    expect(page.get_by_text("Pinned, and dashed: lam = 2.")).to_be_visible()
+    page.wait_for_function(f"{MAIN}.data.some(trace => trace.name === 'pinned GRKRSL-SPC')")
+    figure = download(page, "SVG").read_text("utf-8")
+    assert "MSD (dB)" in figure and "<path" in figure and "<image" not in figure
+
+    slider(page, "Position").fill("0.25")
+    expect(page.locator(".ac-player output")).to_have_text("sample 400")
+    button(page, "Play").click()
+    expect(page.locator(".ac-player output")).to_have_text("sample 1,600")
+    button(page, "Reset").click()
+    expect(slider(page, "λ")).to_have_value("2")
+    expect(button(page, "Unpin")).to_have_count(0)
