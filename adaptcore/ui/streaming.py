@@ -31,9 +31,7 @@ async def answer_requests(socket: WebSocket) -> None:
         async for text in socket.iter_text():
             try:
                 request = json.loads(text[:LONGEST_REQUEST])
-                visit, values, playhead = visits.find(request["token"]), dict(request["values"]), request["playhead"]
-            except (ValueError, KeyError, TypeError, RecursionError):
-                visit = None
-            if visit is None or visit.answer is None:
+                answer = visits.find(request["token"]).boards[request["board"]]
+            except (ValueError, LookupError, TypeError, RecursionError):
                 return await socket.close(code=1008)
-            await socket.send_text(await _in_turn(run_in_threadpool(visit.answer, values, playhead)))
+            await socket.send_text(await _in_turn(run_in_threadpool(answer, request)))

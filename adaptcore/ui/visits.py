@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,12 +15,13 @@ GRACE_SECONDS = 60  # long enough for a dropped connection to come back
 
 @dataclass
 class Visit:
-    """`token` is the secret with which this visitor's browser asks `answer` for frames."""
+    """`token` is the secret with which this visitor's browser asks its `boards` for frames."""
 
     session_id: str
     token: str = field(default_factory=secrets.token_urlsafe)
     last_seen: float = field(default_factory=time.monotonic)
-    answer: Callable[[Mapping[str, float], float], str] | None = None
+    answer: Any = None
+    boards: dict[str, Callable[[dict[str, Any]], str]] = field(default_factory=dict)
     uploads: dict[str, list[Any]] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -53,8 +54,8 @@ def current() -> Visit:
     return visit
 
 
-def find(token: str) -> Visit | None:
-    return _visits.get(token)
+def find(token: str) -> Visit:
+    return _visits[token]
 
 
 def release_departed() -> None:
@@ -65,7 +66,7 @@ def release_departed() -> None:
             visit.last_seen = now
         elif now - visit.last_seen > GRACE_SECONDS:
             Runtime.instance().close_session(visit.session_id)  # which holds the downloads
-            visit.answer = None  # it refers back to the visit
+            visit.boards.clear()  # they refer back to the visit
             visit.forget()
             for held in visit.uploads.values():
                 held.clear()  # the widgets' callbacks still refer to these lists
