@@ -1,8 +1,8 @@
 import pickle
 
-import literal
 import numpy as np
 import pytest
+import recursion
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,7 +31,7 @@ def signals(rng, count=800, taps=(0, 0, 0.9, 0, -0.4)):
 def test_matches_the_literal_recursion_in_any_blocks(rng, make, taps):
     (x, d), f = signals(rng), make(taps)
     runs = [f.run(*block) for block in zip(np.split(x, [1, 3, 300]), np.split(d, [1, 3, 300]), strict=True)]
-    weights, outputs = literal.grkrsl(x, d, taps, *f.rule)
+    weights, outputs = recursion.grkrsl(x, d, taps, *f.rule)
     np.testing.assert_allclose(f.weights, weights, atol=1e-8)
     np.testing.assert_allclose(np.concatenate([run.output for run in runs]), outputs, atol=1e-8)
     np.testing.assert_allclose(np.concatenate([run.error for run in runs]), d - outputs, atol=1e-8)
