@@ -1,4 +1,3 @@
-import literal
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +7,7 @@ from sklearn.decomposition import FastICA as Reference
 from sklearn.pipeline import make_pipeline
 
 from adaptcore import ConvergenceWarning, FastICA, InputError, MollerMCA
-from adaptcore.core.ica import scores
+from adaptcore.core.ica import equations, scores
 from adaptcore.core.ica.estimator import CONTRASTS, METHODS
 from adaptcore.core.ica.whitening import Whitened
 
@@ -23,7 +22,7 @@ def mixture(rng, n=3, count=5000):
 @pytest.mark.parametrize(
     ("method", "lam"), [("newton", 1), ("third-order", 1), ("third-order", -1), ("third-order-descent", 0.7)]
 )
-def test_every_step_matches_the_literal_iteration(rng, method, lam, contrast):
+def test_every_step_matches_the_equations(rng, method, lam, contrast):
     X, starts = mixture(rng, count=3001)[0], rng.standard_normal((3, 3))
     ica = FastICA(method=method, contrast=contrast, lam=lam, polish=False, max_iter=5, w_init=starts)
     ica.fit_whitened(Whitened(X, 3))
@@ -31,7 +30,8 @@ def test_every_step_matches_the_literal_iteration(rng, method, lam, contrast):
     np.testing.assert_allclose(z.T @ z / len(z), np.eye(3), atol=1e-10)
     descents = 3 * (method == "third-order-descent")
     for start, found in zip(starts[:2], ica.extractions_, strict=False):
-        expected = literal.fastica_path(z, start, earlier, method, contrast, lam, descents, found.iterations)
+        order = None if method == "newton" else lam
+        expected = equations.run(start, z, earlier, equations.CONTRASTS[contrast], order, descents, found.iterations)
         np.testing.assert_allclose(found.path, expected, atol=1e-8)
         assert found.passes == descents + found.iterations * (1 if method == "newton" else 2)
         earlier = np.vstack([earlier, expected[-1]])

@@ -1,14 +1,13 @@
 import pickle
 import runpy
 
-import literal
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from adaptcore import ConvergenceWarning, DivergenceError, InputError, MollerMCA, max_stable_eta
-from adaptcore.core.mca import theory
+from adaptcore.core.mca import equations, theory
 from adaptcore.core.mca.state import orthonormal
 
 SPECTRUM, D = np.array([1.0, 2, 3, 5, 7, 10]), [1.0, 2, 4]
@@ -24,12 +23,12 @@ def data(rng, count=3000, spectrum=SPECTRUM):
     ("n", "r", "p", "forgetting"),
     [(6, 3, 0.6, 1), (6, 3, 1.5, 0.98), (2, 1, 1, 1), (8, 8, 1, 1), (12, 4, 1, 1), (19, 4, 0, 1)],
 )
-def test_matches_the_literal_recursion_in_any_blocks(rng, n, r, p, forgetting):
+def test_matches_the_equations_in_any_blocks(rng, n, r, p, forgetting):
     X, start, d = data(rng, 400, np.linspace(0.5, 3, n)), orthonormal(rng, n, r), np.linspace(1, 4, r)
     m = MollerMCA(r, p=p, eta=0.002, d=d, w_init=start, forgetting=forgetting)
     for block in np.split(X, [1, 150]):
         m.partial_fit(block)
-    *_, (expected, _) = literal.moller(X, start, d, p, 0.002, forgetting)
+    *_, (expected, _) = equations.run(X, start, d, p, 0.002, forgetting)
     np.testing.assert_allclose(m.W_, expected, atol=1e-10)
 
 
@@ -124,8 +123,7 @@ def test_modes_equal_a_numerical_jacobian(seed):
     nudges = 1e-6 * np.eye(W.size).reshape(-1, *W.shape)
     R = np.diag(spectrum)
     jacobian = [
-        (literal.moller_direction(W + h, R, d, p) - literal.moller_direction(W - h, R, d, p)).ravel() / 2e-6
-        for h in nudges
+        (equations.direction(W + h, R, d, p) - equations.direction(W - h, R, d, p)).ravel() / 2e-6 for h in nudges
     ]
     numerical, ours = np.linalg.eigvals(jacobian), theory.modes(spectrum, d, p)
     for part in (np.real, np.imag):
@@ -141,7 +139,7 @@ def test_iteration_converges_just_inside_the_boundary_and_not_outside(seed):
     def distance(eta):
         W = solution + start
         for _ in range(2000):
-            W = W + eta * literal.moller_direction(W, np.diag(spectrum), d, p)
+            W = W + eta * equations.direction(W, np.diag(spectrum), d, p)
             if np.abs(W - solution).max() > 1e-2:
                 break
         return np.abs(W - solution).max()
