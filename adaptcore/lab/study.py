@@ -3,13 +3,26 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from adaptcore.lab.intervals import Estimate
 from adaptcore.lab.settings import BaseSettings
 
 Table = dict[str, Sequence[Any] | np.ndarray]
+
+
+class Score(NamedTuple):
+    """One number by which a run is judged. A sweep draws the methods of one `quantity` on one chart.
+
+    `quantity` titles the axis, with its unit. `better` is the end that is better, if one is.
+    """
+
+    quantity: str
+    estimate: Estimate
+    method: str = ""
+    better: Literal["lower", "higher", ""] = "lower"
 
 
 class Result(Protocol):

@@ -1,0 +1,84 @@
+"""How sure a mean over trials is: 95% confidence intervals, and differences between paired trials."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+CONFIDENCE = 0.95
+DB_PER_NEPER = 10 / math.log(10)  # a small relative change of a power, in dB
+
+
+class Estimate(NamedTuple):
+    """`low` and `high` are NaN if there is no interval, as for one trial. Without trials, so is `value`."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def margin(self) -> float:
+        """Half the interval's width."""
+        return (self.high - self.low) / 2
+
+    @property
+    def clear(self) -> bool:
+        """Whether the interval leaves out zero."""
+        return self.low > 0 or self.high < 0
+
+
+@cache
+def _student(count: float) -> float:
+    """How many standard errors of `count` trials the interval reaches to each side."""
+    from scipy.special import stdtrit  # slow to import, and no fit needs it
+
+    return float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
+
+
+def margin(samples: np.ndarray) -> np.ndarray:
+    """Half the width of Student's interval for the mean along the first axis."""
+    count = len(samples)
+    if count < 2:
+        return np.full(samples.shape[1:], np.nan)
+    return _student(count) * samples.std(axis=0, ddof=1, dtype=float) / math.sqrt(count)
+
+
+def _around(value: float, reach: float) -> Estimate:
+    return Estimate(float(value), float(value - reach), float(value + reach))
+
+
+def mean(samples: ArrayLike) -> Estimate:
+    samples = np.asarray(samples, float)
+    return _around(samples.mean(), float(margin(samples))) if samples.size else Estimate(math.nan)
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """The mean of first − second. Entry i of both comes from the same trial, so what they share cancels."""
+    return mean(np.subtract(first, second, dtype=float))
+
+
+def decibels(powers: ArrayLike) -> Estimate:
+    """10·log₁₀ of the mean power, with the delta method's interval."""
+    powers = np.asarray(powers, float)
+    return difference_db(powers, np.ones_like(powers))
+
+
+def difference_db(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """decibels(first) − decibels(second), for powers that are paired by trial."""
+    first, second = (np.maximum(powers, np.finfo(float).tiny) for powers in (first, second))
+    if not first.size:
+        return Estimate(math.nan)
+    one, other = first.mean(), second.mean()
+    reach = float(margin(first / one - second / other))
+    return _around(DB_PER_NEPER * (np.log(one) - np.log(other)), DB_PER_NEPER * reach)
+
+
+def percent(count: int, total: int) -> Estimate:
+    """The share of trials in which something happened, with Wilson's interval, which also holds at 0 and 100%."""
+    squared = _student(math.inf) ** 2
+    centre = (count + squared / 2) / (total + squared)
+    reach = math.sqrt(squared * (count * (total - count) / total + squared / 4)) / (total + squared)
+    share = count / total
+    return Estimate(100 * share, 100 * min(share, max(0, centre - reach)), 100 * max(share, min(1, centre + reach)))
