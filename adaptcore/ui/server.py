@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, WebSocketRoute
 from streamlit import net_util
 from threadpoolctl import threadpool_limits
@@ -37,6 +38,15 @@ def _load() -> None:
         cv2.setNumThreads(1)
     finally:
         loaded.set()
+
+
+def begin_run() -> None:
+    """What every script run does before it draws a page."""
+    loaded.wait()
+
+
+def middleware() -> list[Middleware]:
+    return []
 
 
 def routes() -> list[BaseRoute]:
