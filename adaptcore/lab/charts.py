@@ -2,7 +2,7 @@
 
 import base64
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -30,21 +30,31 @@ TEMPLATE = {
 
 @dataclass(frozen=True)
 class Panel:
-    """A figure or a table. `width` is in sixths of the board."""
+    """A figure, a table or lines of text. `width` is in sixths of the board.
+
+    `detail` answers a zoom into pictures with sharper ones.
+    """
 
     title: str
     figure: dict[str, Any] | None = None
     table: Table | None = None
     width: int = 6
     height: int = 330
+    lines: Sequence[str] | None = None
+    detail: Callable[[Any], Any] | None = None
 
 
 @dataclass(frozen=True)
 class Board:
-    """`clock` names the step shown, for a view that can be played."""
+    """`clock` names the step shown, of `frames` in all, for a view that can be played.
+
+    An `unfinished` board is asked for again and again, until it is whole or the viewer stops it.
+    """
 
     panels: list[Panel]
     clock: str | None = None
+    frames: int = 201
+    unfinished: bool = False
 
 
 def upto(count: int, playhead: float) -> int:

@@ -15,7 +15,7 @@ from adaptcore.lab.study import Lesson, Result
 class Experiment:
     """`board` draws a result at a playhead in [0, 1]. `files` names its pictures or sounds, and makes each on demand.
 
-    `read` turns a file into an upload.
+    `read` turns a file into an upload. `explain` writes out the update at a playhead, with its numbers.
     """
 
     settings: type[BaseSettings]
@@ -24,6 +24,7 @@ class Experiment:
     lessons: Sequence[Lesson]
     files: Callable[[Any, float], dict[str, Callable[[], bytes]]] = lambda result, playhead: {}
     read: Callable[[File], Any] = images.decode
+    explain: Callable[[Any, float], Sequence[str]] = lambda result, playhead: ()
 
     @cached_property
     def lessons_by_settings(self) -> dict[BaseSettings, Lesson]:

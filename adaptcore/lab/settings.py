@@ -12,12 +12,15 @@ from typing import Any, ClassVar, Literal, Self
 from adaptcore.core import checks
 from adaptcore.core.errors import InputError
 
-Kind = Literal["slider", "box", "choice", "switch", "numbers", "several"]
+Kind = Literal["slider", "box", "choice", "switch", "numbers", "several", "positions"]
 
 
 @dataclass(frozen=True)
 class Spec:
-    """`whole` numbers are integers. `at_most` names a field that caps this one. `length` bounds a list."""
+    """`whole` numbers are integers. `at_most` names a field that caps this one. `length` bounds a list.
+
+    A `log` slider moves by ratios, from `step` up if `low` is 0.
+    """
 
     kind: Kind
     label: str
@@ -29,6 +32,7 @@ class Spec:
     at_most: str = ""
     options: Mapping[str, str] = field(default_factory=dict)
     length: tuple[int, int] = (0, 0)
+    log: bool = False
 
     def check(self, name: str, value: Any) -> Any:
         if self.kind == "choice":
@@ -37,14 +41,17 @@ class Spec:
             if not isinstance(value, bool):
                 raise InputError(f"{name} must be true or false, not {value!r}.")
             return value
-        if self.kind in ("numbers", "several"):
+        if self.length[1]:
             if not isinstance(value, list | tuple) or not self.length[0] <= len(value) <= self.length[1]:
                 raise InputError(
                     f"{name} must be a list of {self.length[0]} to {self.length[1]} entries, not {value!r}."
                 )
             if self.kind == "several":
                 return tuple(checks.one_of(name, item, self.options) for item in value)
-            return tuple(checks.number(name, item, self.low, self.high) for item in value)
+            return tuple(self._check_number(name, item) for item in value)
+        return self._check_number(name, value)
+
+    def _check_number(self, name: str, value: Any) -> float:
         if self.whole:
             return checks.integer(name, value, int(self.low), self.high)
         return checks.number(name, value, self.low, self.high)
@@ -56,13 +63,14 @@ class Spec:
     def read(self, name: str, text: str) -> Any:
         """The value in this text, of the right type but not yet checked."""
         value: Any = text
+        number = int if self.whole else float
         try:
             if self.kind == "switch":
                 value = {"true": True, "false": False}.get(text, text)
-            elif self.kind in ("numbers", "several"):
-                value = [item if self.options else float(item) for item in text.replace(",", " ").split()]
+            elif self.length[1]:
+                value = [item if self.options else number(item) for item in text.replace(",", " ").split()]
             elif self.kind != "choice":
-                value = int(text) if self.whole else float(text)
+                value = number(text)
         except ValueError:
             wanted = (
                 "numbers with commas between them" if self.length[1] else "a whole number" if self.whole else "a number"
@@ -84,8 +92,10 @@ def _declare(default: Any, spec: Spec) -> Any:
     return field(default=default, metadata={"spec": spec})
 
 
-def slider(default: float, low: float, high: float, step: float, label: str, help: str, at_most: str = "") -> Any:
-    return _declare(default, Spec("slider", label, help, low, high, step, isinstance(default, int), at_most))
+def slider(
+    default: float, low: float, high: float, step: float, label: str, help: str, at_most: str = "", log: bool = False
+) -> Any:
+    return _declare(default, Spec("slider", label, help, low, high, step, isinstance(default, int), at_most, log=log))
 
 
 def box(default: float, low: float, high: float, label: str, help: str) -> Any:
@@ -108,6 +118,11 @@ def several(
     default: tuple[str, ...], options: Mapping[str, str], length: tuple[int, int], label: str, help: str
 ) -> Any:
     return _declare(default, Spec("several", label, help, options=options, length=length))
+
+
+def positions(most: int, label: str, help: str) -> Any:
+    """Some columns or components, counted from 1. Their names are known only once a file has been read."""
+    return _declare((), Spec("positions", label, help, 1, most, whole=True, length=(0, most)))
 
 
 def views(**options: str) -> Any:

@@ -12,7 +12,7 @@ Frame = dict[str, Any]
 
 def _panel(panel: Panel) -> Frame:
     table = panel.table and {name: [charts.cell(value) for value in values] for name, values in panel.table.items()}
-    return vars(panel) | {"table": table and list(table.items())}
+    return vars(panel) | {"table": table and list(table.items()), "detail": None}
 
 
 def of(board: Board, summary: str, ok: bool = True) -> Frame:
