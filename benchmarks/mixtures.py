@@ -5,16 +5,19 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.polynomial import Chebyshev
 from PIL import Image, ImageOps
+
+from adaptcore.tools.pictures.stack import to_linear, to_srgb
 
 SIZE, MARGIN = 512, 32
 CASES = ("two PNG", "two JPEG 75", "two, up to 8 px apart", "four PNG", "hand-held")
 
 
-def load_photograph(path: Path) -> np.ndarray:
+def load_photograph(path: Path, mode: str = "L") -> np.ndarray:
     with Image.open(path) as image:
         side = SIZE + 2 * MARGIN
-        return np.asarray(ImageOps.fit(image.convert("L"), (side, side), Image.Resampling.LANCZOS)) / 255
+        return np.asarray(ImageOps.fit(image.convert(mode), (side, side), Image.Resampling.LANCZOS)) / 255
 
 
 def mixing_matrix(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -40,13 +43,7 @@ def make_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator
         motion[:, 2] += rng.uniform(-8, 8, 2)
         mixed[1] = exposure * cv2.warpAffine(mixed[1], motion, mixed[1].shape, flags=cv2.INTER_LANCZOS4)
     frame = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
-    files = []
-    for picture in mixed[frame]:
-        file = io.BytesIO()
-        levels = np.rint(np.clip(picture, 0, 1) * 255).astype(np.uint8)
-        Image.fromarray(levels).save(file, "JPEG" if "JPEG" in case else "PNG", quality=75, compress_level=1)
-        files.append(file.getvalue())
-    return files, sources[frame]
+    return [_saved(picture, "JPEG" if "JPEG" in case else "PNG", 75) for picture in mixed[frame]], sources[frame]
 
 
 def sir(outputs: np.ndarray, sources: np.ndarray) -> float:
@@ -58,3 +55,69 @@ def sir(outputs: np.ndarray, sources: np.ndarray) -> float:
         return 0.0
     own = power.max(axis=1)
     return float(np.mean(10 * np.log10(own / (power.sum(axis=1) - own))))
+
+
+CAMERA_CASES = (
+    "plain",
+    "exposure changed",
+    "added as light",
+    "white balance changed",
+    "three shots of two scenes",
+    "one scene moved 3 px",
+    "the reflection fades",
+    "too alike, with grain",
+    "bent tone curve",
+    "one scene out of focus once",
+)
+BLUR = 1.5  # pixels; grain finer than this does not count against a result
+
+
+def camera_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator) -> tuple[list[bytes], np.ndarray]:
+    """Colour shots saved as JPEG 95, and their two scenes. No model in the product fits the last two cases."""
+    scenes = np.stack([photographs[i] for i in rng.choice(len(photographs), 2, replace=False)]).astype(np.float32)
+    most, least = rng.uniform(0.6, 0.85), rng.uniform(0.2, 0.4)
+    shares = {"three shots of two scenes": [most, 0.5, least], "too alike, with grain": [0.5, 0.48]}.get(
+        case, [most, least]
+    )
+    light = to_linear(scenes) if case in ("added as light", "bent tone curve") else scenes
+    shots = [share * light[0] + (1 - share) * light[1] for share in np.float32(shares)]
+    if case == "exposure changed":
+        shots[1] *= rng.uniform(0.7, 0.9)
+    elif case == "added as light":
+        shots = [to_srgb(shot) for shot in shots]
+    elif case == "white balance changed":
+        shots[1] *= rng.permutation([rng.uniform(1.05, 1.15), rng.uniform(0.8, 0.9)])[[0, 0, 1]] ** [1, 0, 1]
+    elif case == "one scene moved 3 px":
+        angle = rng.uniform(0, 2 * np.pi)
+        shift = np.array([[1, 0, 3 * np.cos(angle)], [0, 1, 3 * np.sin(angle)]])
+        shots[1] += (1 - least) * (cv2.warpAffine(light[1], shift, light[1].shape[:2], flags=cv2.INTER_CUBIC) - light[1])
+    elif case == "the reflection fades":
+        shots[1] -= (1 - least) * np.linspace(0, rng.uniform(0.2, 0.45), len(light[1]))[:, None] * light[1]
+    elif case == "too alike, with grain":
+        shots = [shot + rng.normal(0, 2 / 255, shot.shape) for shot in shots]
+    elif case == "bent tone curve":
+        shots = [shot - rng.uniform(0.04, 0.12) * np.sin(2 * np.pi * shot) for shot in map(to_srgb, shots)]
+    elif case == "one scene out of focus once":
+        shots[1] += (1 - least) * (cv2.GaussianBlur(light[1], (0, 0), rng.uniform(2, 6)) - light[1])
+    frame = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    return [_saved(shot[frame], "JPEG", 95) for shot in shots], np.stack([scene[frame] for scene in scenes])
+
+
+def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
+    """The worse scene's power in its best output over everything else there, in dB.
+
+    Both are lightly blurred, and each colour of the output may have any smooth tone curve.
+    """
+    return min(max(_purity(output, scene) for output in outputs) for scene in scenes)
+
+
+def _purity(output: np.ndarray, scene: np.ndarray) -> float:
+    seen, true = (cv2.GaussianBlur(one, (0, 0), BLUR)[::3, ::3].reshape(-1, 3).T.astype(float) for one in (output, scene))
+    curves = np.array([Chebyshev.fit(x, y, 6)(x) for x, y in zip(true, seen, strict=True)])
+    return float(10 * np.log10(curves.var(axis=1).sum() / (seen - curves).var(axis=1).sum()))
+
+
+def _saved(picture: np.ndarray, kind: str, quality: int) -> bytes:
+    file, levels = io.BytesIO(), np.rint(np.clip(picture, 0, 1) * 255).astype(np.uint8)
+    Image.fromarray(levels).save(file, kind, quality=quality, compress_level=1)
+    return file.getvalue()
