@@ -16,7 +16,7 @@ from adaptcore.core.errors import InputError
 from adaptcore.files import raster
 from adaptcore.lab import charts
 
-PREVIEW_SIDE = 640
+PREVIEW_SIDE = 800
 LONGEST_DETAIL = 2048  # pixels a side of a sharper crop
 BAND_PIXELS = 2**20  # read at once from a large picture
 
@@ -81,7 +81,6 @@ def _pieces(view: View, box: tuple[float, float, float, float], longest: int, sh
 
     return {
         "box": [columns.start / width, rows.start / height, columns.stop / width, rows.stop / height],
-        "size": [width, height],
         "after": source(view.after),
         "before": None if view.before is None else source(view.before),
     }

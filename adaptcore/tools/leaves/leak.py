@@ -8,7 +8,7 @@ from scipy.optimize import nnls
 from adaptcore.core import progress
 from adaptcore.core.threads import gather
 from adaptcore.files.raster import Pixels, resize
-from adaptcore.tools.leaves.ink import PAPER_REACH, Bare, Side, blur, mean_of, widen
+from adaptcore.tools.leaves.ink import Bare, Side, blur, mean_of, widen
 from adaptcore.tools.leaves.registration import fetch
 
 GRAIN = 0.08  # of full ink: fainter marks are the paper's own, and cast no ghost
