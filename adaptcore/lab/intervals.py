@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+NEGLIGIBLE = 1e-6  # a margin below this share of the value is not worth its digits
 DB_PER_NEPER = 10 / math.log(10)  # a small relative change of a power, in dB
 
 
@@ -27,6 +28,17 @@ class Estimate(NamedTuple):
     def clear(self) -> bool:
         """Whether the interval leaves out zero."""
         return self.low > 0 or self.high < 0
+
+    def __str__(self) -> str:
+        """“1.2 ± 0.4”, to the margin's first digits; “0 (0 to 16)” if the interval is lopsided."""
+        if not self.margin > NEGLIGIBLE * abs(self.value):
+            text = f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3g}"
+        else:
+            style = f",.{max(0, -math.floor(math.log10(self.margin / 3)))}f"  # two digits up to 2.9, then one
+            even = math.isclose(self.high - self.value, self.margin, rel_tol=0.05)
+            around = f"± {self.margin:{style}}" if even else f"({self.low:{style}} to {self.high:{style}})"
+            text = f"{self.value:{style}} {around}"
+        return "none" if math.isnan(self.value) else text.replace("-", "−")
 
 
 @cache

@@ -24,6 +24,10 @@ class Score(NamedTuple):
     method: str = ""
     better: Literal["lower", "higher", ""] = "lower"
 
+    @property
+    def title(self) -> str:
+        return f"{self.quantity}, {self.method}" if self.method else self.quantity
+
 
 class Result(Protocol):
     @property

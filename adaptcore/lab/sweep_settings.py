@@ -1,8 +1,9 @@
 """The settings of the Sweep view: which one or two settings vary, and over which values."""
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,15 +12,15 @@ from adaptcore.core.errors import InputError
 from adaptcore.lab.settings import BaseSettings, Spec, views, write
 
 SWEEP = "sweep"
-MOST_VALUES = 200  # along one axis
-LONGEST_TEXT = 4000  # room for that many values in full
-DIGITS = 6  # significant ones in a spaced value: 0.3, not 0.30000000000000004
+USUAL_COUNT, MOST_VALUES = 9, 100  # along one axis; a browser draws a map of 100 × 100 at ease
+LONGEST_TEXT = 3000  # room for that many values in full
+DIGITS = 12  # significant ones in a spaced value: 0.3, not 0.30000000000000004
 
 Axes = dict[str, tuple[Any, ...]]
 
 
 class _Text(Spec):
-    """Held and stored as it is, like a choice. `Sweepable.validate` reads it."""
+    """Held and stored as it is, like a choice. It is read only when the view needs it."""
 
     def check(self, name: str, value: Any) -> str:
         if not isinstance(value, str) or len(value) > LONGEST_TEXT:
@@ -45,14 +46,36 @@ class Sweepable(BaseSettings):
     sweep_y: str = swept()
     sweep_score: str = _text("", "Score", "The score that is drawn. The first, if empty.")
 
-    @classmethod
-    def sweepable(cls) -> dict[str, Spec]:
-        """The settings that hold one number or one choice."""
-        return {
-            name: spec
-            for name, spec in cls.specs().items()
-            if name not in Sweepable.specs() and spec.kind not in ("numbers", "several")
-        }
+    def sweepable(self) -> dict[str, Spec]:
+        """What holds one number or one choice. `name.3` is entry 3 of a list, counted from 0."""
+        single, entries = {}, {}
+        for name, spec in self.specs().items():
+            if spec.kind == "numbers":
+                for i in range(len(getattr(self, name))):
+                    label = f"{spec.label.partition(' · ')[0]}[{i}]"
+                    entries[f"{name}.{i}"] = dataclasses.replace(spec, kind="box", label=label, length=(0, 0))
+            elif not spec.length[1] and name not in Sweepable.specs():
+                single[name] = spec
+        return single | entries
+
+    def swept_spec(self, name: str) -> Spec:
+        specs = self.sweepable()
+        if name not in specs:
+            raise InputError(f"{str(name)[:40]!r} cannot be swept. On {self.page} these can: {', '.join(specs)}.")
+        return specs[name]
+
+    def value(self, name: str) -> Any:
+        name, _, index = name.partition(".")
+        return getattr(self, name)[int(index)] if index else getattr(self, name)
+
+    def at(self, cell: Mapping[str, Any]) -> Self:
+        """The single run that a cell stands for."""
+        changes: dict[str, Any] = {"view": next(iter(self.spec("view").options))} if self.view == SWEEP else {}
+        for target, value in cell.items():
+            name, _, index = target.partition(".")
+            entries = changes.get(name, getattr(self, name))
+            changes[name] = (*entries[: int(index)], value, *entries[int(index) + 1 :]) if index else value
+        return self.but(**changes)
 
     @property
     def axes(self) -> Axes:
@@ -62,50 +85,51 @@ class Sweepable(BaseSettings):
             raise InputError("A map needs two different settings.")
         return axes
 
-    @classmethod
-    def swept_spec(cls, name: str) -> Spec:
-        specs = cls.sweepable()
-        if name not in specs:
-            raise InputError(f"{str(name)[:40]!r} cannot be swept. On {cls.page} these can: {', '.join(specs)}.")
-        return specs[name]
-
     def read_axis(self, text: str) -> tuple[str, tuple[Any, ...]]:
-        name, *parts = text.split(":")
+        """The setting's name, and each value once. Numbers ascend."""
+        name, *parts = (text if ":" in text else self.usual_axis(text)).split(":")
         spec = self.swept_spec(name)
-        if not parts:
-            return name, self._usual_values(spec)
-        if len(parts) == 1:
-            return name, self.checked(name, [spec.read(name, item.strip()) for item in parts[0].split(",")])
-        if spec.kind in ("choice", "switch") or len(parts) < 3 or parts[3:] not in ([], ["log"]):
-            raise InputError(f"Write {name}:a,b,c or, for a number, {name}:from:to:count; not {text[:60]!r}.")
-        low, high = (spec.parse(name, part) for part in parts[:2])
-        count = checks.integer(
-            f"The count of {name}", int(parts[2]) if parts[2].isdecimal() else parts[2], 2, MOST_VALUES
-        )
-        if parts[3:] and min(low, high) <= 0:
-            raise InputError(f"A logarithmic sweep of {name} must lie above 0.")
-        return name, self.checked(name, spaced(low, high, count, spec.whole, log=bool(parts[3:])))
+        if len(parts) == 1 and parts[0].count(",") < MOST_VALUES:
+            values = [spec.parse(name, item.strip()) for item in parts[0].split(",")]
+        elif numeric(spec) and len(parts) >= 3 and parts[3:] in ([], ["log"]):
+            values = _spaced(name, spec, *parts)
+        else:
+            raise InputError(
+                f"Write {name}:a,b,c with at most {MOST_VALUES} values or, for a number, {name}:from:to:count; "
+                f"not {text[:60]!r}."
+            )
+        return name, tuple(sorted(set(values)) if numeric(spec) else dict.fromkeys(values))
 
-    def _usual_values(self, spec: Spec) -> tuple[Any, ...]:
-        if spec.kind in ("choice", "switch"):
-            return tuple(spec.options) or (False, True)
-        high = min(spec.high, getattr(self, spec.at_most)) if spec.at_most else spec.high
-        return spaced(spec.low, high, 9, spec.whole)
-
-    @classmethod
-    def checked(cls, name: str, values: Iterable[Any]) -> tuple[Any, ...]:
-        """Each value once, in the order given."""
-        spec = cls.swept_spec(name)
-        return tuple(dict.fromkeys(spec.check(name, value) for value in values))
+    def usual_axis(self, name: str) -> str:
+        """Every choice, or the whole of a slider. A box's limits are far too wide, so there it is around its value."""
+        spec, now = self.swept_spec(name), self.value(name)
+        if not numeric(spec):
+            return listed_axis(name, spec.options or (False, True))
+        low, high = spec.low, getattr(self, spec.at_most) if spec.at_most else spec.high
+        if spec.kind == "box":
+            low, high = max(low, now / 2), min(high, 2 * now if now > 0 else USUAL_COUNT - 1)
+        log = spec.log and spec.kind == "slider"
+        return spaced_axis(name, spec, low or spec.step if log else low, high, USUAL_COUNT, log)
 
 
-def spaced(low: float, high: float, count: int, whole: bool, log: bool = False) -> tuple[Any, ...]:
-    """Whole numbers are rounded up, and may be fewer than `count`."""
-    values = (np.geomspace if log else np.linspace)(low, high, count)
-    if whole:
-        return tuple(dict.fromkeys(np.ceil(values.round(DIGITS)).astype(int).tolist()))
-    return (float(low), *(float(f"{value:.{DIGITS}g}") for value in values[1:-1]), float(high))
+def numeric(spec: Spec) -> bool:
+    return spec.kind not in ("choice", "switch")
 
 
-def axis_text(name: str, values: Iterable[Any]) -> str:
+def listed_axis(name: str, values: Iterable[Any]) -> str:
     return f"{name}:{write(tuple(values))}"
+
+
+def spaced_axis(name: str, spec: Spec, low: float, high: float, count: int, log: bool) -> str:
+    ends = (write(int(end) if spec.whole else float(end)) for end in (low, high))
+    return ":".join([name, *ends, str(count)] + ["log"] * log)
+
+
+def _spaced(name: str, spec: Spec, start: str, stop: str, points: str, log: str = "") -> list[Any]:
+    """Whole numbers are rounded up."""
+    low, high = spec.parse(name, start), spec.parse(name, stop)
+    count = checks.integer(f"The count of {name}", int(points) if points.isdecimal() else points, 2, MOST_VALUES)
+    if log and min(low, high) <= 0:
+        raise InputError(f"A logarithmic sweep of {name} must lie above 0.")
+    inner = [float(f"{value:.{DIGITS}g}") for value in (np.geomspace if log else np.linspace)(low, high, count)[1:-1]]
+    return [low, *(np.ceil(inner).astype(int).tolist() if spec.whole else inner), high]
