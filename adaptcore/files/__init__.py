@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeGuard
 
 from adaptcore.core.errors import InputError
 
@@ -14,7 +14,14 @@ class File:
     data: bytes = field(repr=False)
 
 
-def read_file(source: File | str | os.PathLike[str] | BinaryIO, name: str = "The file") -> File:
+FileSource = File | str | os.PathLike[str] | BinaryIO
+
+
+def is_file(source: object) -> TypeGuard[FileSource]:
+    return isinstance(source, File | str | os.PathLike) or hasattr(source, "read")
+
+
+def read_file(source: FileSource, name: str = "The file") -> File:
     """`name` stands in for a file object that has none."""
     if isinstance(source, File):
         file = source

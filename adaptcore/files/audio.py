@@ -1,9 +1,15 @@
-"""Reading and writing sound."""
+"""Reading and writing sound.
+
+libsndfile reads the files that state their exact length, such as WAV. FFmpeg, through PyAV, reads the streams, such as
+MP3 and M4A, to their end. Neither does the other's job well: the first stops where a header guesses that a stream ends,
+and the second misreads big-endian WAV and the rarer codings.
+"""
 
 import io
-import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
@@ -12,11 +18,129 @@ from numpy.typing import ArrayLike
 from adaptcore.core import checks
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
-from adaptcore.files import File, read_file
+from adaptcore.files import File, FileSource, is_file, memory, read_file
 
-MAX_SAMPLES = 30_000_000  # ten minutes at 48 kHz
+if TYPE_CHECKING:
+    import av
 
-Source = File | str | os.PathLike[str] | BinaryIO | ArrayLike
+MAX_SAMPLES = 400_000_000  # over all channels: an hour of stereo at 48 kHz, with room to spare
+EXCERPT_SECONDS = 60
+
+# Only containers that hold their own sound. A playlist would make FFmpeg open the files and addresses in it.
+_CONTAINERS = "wav,caf,flac,ogg,mp3,aac,mov,matroska,asf,avi,mpegts,amr,ac3,eac3,wv,ape"
+_STREAMS = ("MPEG", "VORBIS", "OPUS")  # how libsndfile's names for their codings begin
+_UNKNOWN_LENGTH = (0, 2**63 - 1)
+_ROOM_PER_SAMPLE = 5  # bytes: a float32, and the slack of a growing buffer
+
+Source = FileSource | ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Finite floats, (instants, channels). A file's full scale is ±1. An array keeps its scale, and has no rate."""
+
+    channels: np.ndarray
+    rate: int | None
+    name: str
+    notes: tuple[str, ...] = ()
+
+
+def load(source: Source | Recording, name: str = "The sound") -> Recording:
+    """A file, or an array with a row for each instant. `name` stands in when it has none."""
+    if isinstance(source, Recording):
+        return source
+    recording = _decode(read_file(source, name)) if is_file(source) else _from_array(source, name)  # type: ignore[arg-type]
+    if not np.isfinite([recording.channels.min(), recording.channels.max()]).all():
+        first = np.isfinite(recording.channels).all(axis=1).argmin()
+        raise InputError(f"{recording.name} contains NaN or infinity, first at sample {first}.")
+    return recording
+
+
+def _from_array(source: ArrayLike, name: str) -> Recording:
+    array = checks.real_array(name, source)
+    channels = array[:, None] if array.ndim == 1 else array
+    if channels.ndim != 2 or channels.shape[1] > channels.shape[0]:
+        raise InputError(f"{name} has shape {array.shape}; it needs a row for each instant.")
+    _check_length(name, channels.size)
+    exact_in_float32 = np.can_cast(channels.dtype, np.float32)
+    return Recording(np.ascontiguousarray(channels, np.float32 if exact_in_float32 else np.float64), None, name)
+
+
+def _decode(file: File) -> Recording:
+    with suppress(soundfile.LibsndfileError), soundfile.SoundFile(io.BytesIO(file.data)) as sound:
+        if not sound.subtype.startswith(_STREAMS) and sound.frames not in _UNKNOWN_LENGTH:
+            return _read_counted(sound, file.name)
+    return _decode_stream(file)
+
+
+def _read_counted(sound: soundfile.SoundFile, name: str) -> Recording:
+    dtype, count = np.dtype("f8" if sound.subtype == "DOUBLE" else "f4"), sound.frames * sound.channels
+    _check_length(name, count)
+    try:
+        with memory.reserve(count * dtype.itemsize):
+            return Recording(sound.read(sound.frames, dtype.name, always_2d=True), sound.samplerate, name)
+    except soundfile.LibsndfileError as error:
+        raise InputError(f"{name} is damaged or cut off: {error.error_string}") from None
+
+
+def _decode_stream(file: File) -> Recording:
+    import av  # here, so that the app starts without FFmpeg
+
+    try:
+        options = {"format_whitelist": _CONTAINERS}
+        with av.open(io.BytesIO(file.data), "r", options=options) as container:
+            if not container.streams.audio:
+                raise InputError(f"{file.name} has no sound track.")
+            stream = container.streams.audio[0]
+            if (coding := stream.codec_context) is None:
+                raise InputError(f"{file.name} is damaged, or its sound is in a coding that cannot be read.")
+            # A header's length may be missing or a guess, so it only sizes the reservation.
+            stated = (container.duration or 0) / av.time_base * coding.sample_rate * coding.channels
+            with memory.reserve(_ROOM_PER_SAMPLE * min(stated or 8 * len(file.data), MAX_SAMPLES)):
+                return _read_stream(stream, file.name)
+    except av.FFmpegError:
+        raise InputError(
+            f"{file.name} is not a sound file, or is damaged. It may be WAV, FLAC, MP3, M4A, Ogg, WebM, MP4 or AIFF."
+        ) from None
+
+
+def _read_stream(stream: "av.AudioStream", name: str) -> Recording:
+    import av
+
+    to_floats, dtype = av.AudioResampler("flt"), np.dtype(np.float32)
+    samples, shape, damaged_end = bytearray(), None, False
+    for frame in _frames(stream):
+        if frame is None:  # tags or padding before and after the sound do no harm, but a hole would shift the rest
+            damaged_end = bool(samples)
+            continue
+        rate, count = shape = shape or (frame.rate, frame.layout.nb_channels)
+        if damaged_end or shape != (frame.rate, frame.layout.nb_channels):
+            fault = "is damaged" if damaged_end else "changes its rate or its channels"
+            raise InputError(f"{name} {fault} after {len(samples) / dtype.itemsize / count / rate:.1f} s.")
+        for floats in to_floats.resample(frame):
+            samples += memoryview(floats.planes[0])[: floats.samples * count * dtype.itemsize]
+        _check_length(name, len(samples) // dtype.itemsize)
+    if not samples:
+        raise InputError(f"{name} holds no sound.")
+    channels = np.frombuffer(samples, dtype).reshape(-1, count)
+    notes = (f"{name} is damaged or cut off after {len(channels) / rate:.1f} s; the part before is used.",)
+    return Recording(channels, rate, name, notes if damaged_end else ())
+
+
+def _frames(stream: "av.AudioStream") -> "Iterator[av.AudioFrame | None]":
+    """None stands for a packet that cannot be decoded."""
+    import av
+
+    for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
+        try:
+            yield from packet.decode()
+        except av.FFmpegError:
+            yield None
+
+
+def _check_length(name: str, samples: float) -> None:
+    if samples > MAX_SAMPLES:
+        raise InputError(f"{name} is longer than the limit of {MAX_SAMPLES:,} samples over all its channels.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +155,10 @@ class Sound:
 
 def as_sound(source: Source, name: str) -> Sound:
     """A file that soundfile reads, or an array with a row for each instant. `name` stands in when it has none."""
-    if isinstance(source, File | str | os.PathLike) or hasattr(source, "read"):
-        file = read_file(source, name)  # type: ignore[arg-type]
-        name, (channels, rate) = file.name, _decode(file)
-    else:
-        channels, rate = checks.real_array(name, source), None
-        _check_length(name, len(np.atleast_1d(channels)))
-        if channels.dtype.kind in "iu" and channels.itemsize <= 4:
-            half = 2.0 ** (8 * channels.itemsize - 1)
-            channels = channels / half - (channels.dtype.kind == "u")
-    if channels.ndim != 2:
-        return Sound(checks.finite_array(name, channels, 1), rate, name, ())
-    if rate is None and channels.shape[1] > channels.shape[0]:
-        raise InputError(f"{name} has shape {channels.shape}; it needs a row for each instant.")
+    recording = load(source, name)
+    channels, rate, name = recording.channels, recording.rate, recording.name
+    if not is_file(source) and (array := np.asarray(source)).dtype.kind in "iu" and array.itemsize <= 4:
+        channels = channels / 2.0 ** (8 * array.itemsize - 1) - (array.dtype.kind == "u")
     samples, count = checks.finite_array(name, channels.mean(axis=1, dtype=float), 1), channels.shape[1]
     if count == 1:
         return Sound(samples, rate, name, ())
@@ -61,29 +176,16 @@ def resample(sound: Sound, rate: int) -> Floats:
     return resample_poly(sound.samples, rate, sound.rate or rate, window=("kaiser", 8.0))
 
 
-def _check_length(name: str, samples: float) -> None:
-    if samples > MAX_SAMPLES:
-        raise InputError(f"{name} is longer than the limit of {MAX_SAMPLES:,} samples.")
+def encode(samples: np.ndarray, rate: int) -> bytes:
+    """A WAV file of floats, which never clip. `samples` is one channel, or (instants, channels)."""
+    from scipy.io import wavfile  # libsndfile would stamp the time on it, and no two runs would agree
 
-
-def _decode(file: File) -> tuple[np.ndarray, int]:
-    try:
-        with soundfile.SoundFile(io.BytesIO(file.data)) as sound:
-            _check_length(file.name, sound.frames * max(1, sound.channels / 2))
-            return sound.read(sound.frames, "float32" if sound.subtype != "DOUBLE" else "float64"), sound.samplerate
-    except soundfile.LibsndfileError as error:
-        raise InputError(
-            f"{file.name} is not a sound file (WAV, FLAC, Ogg, MP3, AIFF…): {error.error_string}"
-        ) from None
-
-
-def encode(samples: Floats, rate: int) -> bytes:
-    """A WAV file of floats, which never clip."""
     file = io.BytesIO()
-    soundfile.write(file, samples, rate, "FLOAT", format="WAV")
+    wavfile.write(file, rate, np.ascontiguousarray(samples, np.float32))
     return file.getvalue()
 
 
-def excerpt(samples: Floats, rate: int, reference: Floats) -> bytes:
+def excerpt(samples: np.ndarray, rate: int, reference: np.ndarray) -> bytes:
     """The first minute, to listen to, at the gain that brings `reference` to full scale."""
-    return encode(samples[: 60 * rate] / np.abs(reference[: 60 * rate]).max(initial=1e-30), rate)
+    end = EXCERPT_SECONDS * rate
+    return encode(samples[:end] / np.abs(reference[:end]).max(initial=1e-30), rate)
