@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaptcore.core.sparse import kernels
+from adaptcore.core.sparse import equations
 from adaptcore.lab.study import Claim, Paper, Verdict, listed, verdict
 from adaptcore.sparse import cost
 from adaptcore.sparse.experiment import GRKRSL_SPC, PRESETS, Result, Settings
@@ -22,7 +22,7 @@ def _gain(result: Result) -> float:
 
 def _flatter(result: Result) -> tuple[str, Verdict]:
     s = result.settings
-    losses = [kernels.loss(np.array(0.5), s.lam, alpha, s.beta).item() for alpha in (2, 4, 6)]
+    losses = [equations.loss(np.array(0.5), s.lam, alpha, s.beta).item() for alpha in (2, 4, 6)]
     return f"At e = 0.5 the loss is {listed(losses, '.4f')} above its minimum, for α = 2, 4 and 6.", verdict(
         (np.diff(losses) < 0).all()
     )

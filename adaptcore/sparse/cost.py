@@ -35,7 +35,7 @@ def nanoseconds_per_sample(rules: dict[str, Rule], taps: int, signals: Signals) 
     x, d, best = signals.x[:2000], signals.d[:2000], dict.fromkeys(rules, math.inf)
     for _ in range(7):
         for name, rule in rules.items():
-            timed = GRKRSL(taps, *rule)
+            timed = GRKRSL(taps, *rule[:8])
             start = time.perf_counter_ns()
             timed.advance(x, d)
             best[name] = min(best[name], (time.perf_counter_ns() - start) / x.size)

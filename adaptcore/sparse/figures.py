@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.core.sparse import kernels
+from adaptcore.core.sparse import equations
 from adaptcore.lab import charts
 from adaptcore.lab.charts import Board, Panel, Trace
 from adaptcore.lab.experiment import Experiment
@@ -87,7 +87,7 @@ def _weight(result: Result) -> Panel:
     for name, colour in _coloured(rules):
         rule = rules[name]
         if not rule.centre_rate:
-            M = np.array([kernels.error_weight(error, rule.lam, rule.alpha, rule.beta)[0] for error in errors])
+            M = np.array([equations.weight(error, rule.lam, rule.alpha, rule.beta) for error in errors])
             traces.append(charts.line(errors, M / M.max(), name, colour))
     figure = charts.plot(traces, charts.axis("error e", -5.1, 5.1), charts.axis("M(e), scaled to its peak", 0, 1.05))
     return Panel("The weight that an error gets: where it is zero, the sample is ignored", figure, height=300)
@@ -95,12 +95,12 @@ def _weight(result: Result) -> Panel:
 
 def _loss(result: Result) -> Panel:
     s, errors = result.settings, np.linspace(-3, 3, 200)
-    ceiling = kernels.loss(np.array([np.inf]), s.lam, 2.0, 1.0)
+    ceiling = equations.loss(np.array([np.inf]), s.lam, 2.0, 1.0)
     traces = [
-        charts.guide(errors, kernels.loss(errors, s.lam, alpha, s.beta) / ceiling, f"α = {alpha}", dash=dash)
+        charts.guide(errors, equations.loss(errors, s.lam, alpha, s.beta) / ceiling, f"α = {alpha}", dash=dash)
         for alpha, dash in ((2, "dot"), (4, "dash"), (6, "longdash"))
     ]
-    traces.append(charts.line(errors, kernels.loss(errors, s.lam, s.alpha, s.beta) / ceiling, "yours", charts.BLUE))
+    traces.append(charts.line(errors, equations.loss(errors, s.lam, s.alpha, s.beta) / ceiling, "yours", charts.BLUE))
     figure = charts.plot(traces, charts.axis("error e", -3, 3), charts.axis("J(e), scaled", -0.02, 1.05))
     return Panel("The loss (fig. 1) levels off", figure, width=3, height=240)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaptcore.core.sparse import kernels
+from adaptcore.core.sparse import equations
 from adaptcore.lab.study import Lesson
 
 FILTER = (
@@ -20,7 +20,7 @@ FILTER = (
         "How does the filter know an outlier?",
         {"view": "loss", "noise": "gaussian"},
         "It does not. Its weight M(e) simply falls to nothing beyond |e| = 4, where RLS still gives full weight.",
-        lambda r: kernels.error_weight(4.0, r.settings.lam, r.settings.alpha, r.settings.beta)[0] < 1e-6,
+        lambda r: equations.weight(4.0, r.settings.lam, r.settings.alpha, r.settings.beta) < 1e-6,
     ),
     Lesson(
         "What sparsity buys",

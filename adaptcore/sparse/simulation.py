@@ -46,7 +46,7 @@ def _marks(scenario: Scenario) -> NDArray[np.int64]:
 
 def _run(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, Floats, bool]:
     marks = _marks(scenario)
-    run = GRKRSL(scenario.taps, *rule).advance(signals.x, signals.d, int(marks[1]))
+    run = GRKRSL(scenario.taps, *rule[:8]).advance(signals.x, signals.d, int(marks[1]))
     path = np.concatenate([np.zeros((1, scenario.taps)), run.path])
     return path, signals.systems[(marks > scenario.switch_at).astype(int)], run.stalled
 

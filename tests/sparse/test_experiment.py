@@ -12,7 +12,9 @@ def test_msd_is_averaged_before_the_logarithm():
     for trial in range(3):
         drawn = montecarlo.drawn(settings, trial)
         squares.append(
-            ((recursion.grkrsl(drawn.x, drawn.d, 16, *settings.rules()["GRKRSL-SPC"])[0] - drawn.systems[1]) ** 2).sum()
+            (
+                (recursion.grkrsl(drawn.x, drawn.d, 16, *settings.rules()["GRKRSL-SPC"][:8])[0] - drawn.systems[1]) ** 2
+            ).sum()
         )
         assert np.count_nonzero(drawn.systems[1]) == 3
     assert experiment.run(settings).curves["GRKRSL-SPC"].msd[0, -1] == pytest.approx(10 * np.log10(np.mean(squares)))
