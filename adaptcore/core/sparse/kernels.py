@@ -184,8 +184,7 @@ def advance(
     strength = rule.rho / (taps * rule.sigma**3 * math.sqrt(2 * math.pi))  # eq. 13's constant, too
     reach = 2 * rule.beta ** (-1 / rule.alpha) if rule.beta > 0 else math.inf
     scale, g, h, PX, Ph = 1.0, scratch[0], scratch[1], scratch[2], scratch[3]
-    trace, size = _settle(P, scale, g), _dot(weights, weights, 0)
-    until_record, recorded = every, 0
+    trace, until_record, recorded = _settle(P, scale, g), every, 0
 
     for i in range(count):
         at = count - 1 - i
@@ -194,13 +193,14 @@ def advance(
         if rule.self_scaling and memory.heard < max(LISTENING, taps):
             _listen(memory, rule, past[at], desired[i])
             if memory.heard == max(LISTENING, taps):
-                trace = restart(P, memory.p0)
+                memory.lowest_trace = trace = restart(P, memory.p0)
         elif memory.silent < taps:  # ours: an all-zero X tells nothing, so nothing is learnt or forgotten
-            per_tap = 1 / size if rule.self_scaling and size > 0 else 1.0  # 1/‖Ω‖²
+            energy = _dot(weights, weights, 0) if rule.self_scaling else 1.0
+            per_energy = 1 / energy if energy > 0 else 0.0
             if strength > 0:
                 for j in range(0, taps, WIDTH):
                     w = load(weights, j)
-                    store(h, j, w * exp(w * w * (-0.5 * per_tap / rule.sigma**2)))  # eq. 13
+                    store(h, j, w * exp(w * w * (-0.5 * per_energy / rule.sigma**2)))  # eq. 13
 
             error, per_noise = desired[i] - output[i] - memory.centre, 1 / memory.noise
             M, accepted = _weight(error * per_noise, rule, table)
@@ -209,14 +209,13 @@ def advance(
             memory.centre += rule.centre_rate * min(max(error, -reach * memory.noise), reach * memory.noise)
             if rule.self_scaling:
                 _follow_noise(memory, error, desired[i])
-                size, loudness = _dot(weights, weights, 0), _loudness(memory, past[at])
-                mu = 1 - (1 - rule.forgetting) * loudness
+                mu = 1 - (1 - rule.forgetting) * _loudness(memory, past[at])
 
             _sweep(P, g, past, at, h, PX, Ph)
             XPX = scale * _dot(PX, past, at)
             gain = scale * M / (mu + M * max(XPX, 0.0))  # eq. 20: G M = gain · PX
             trace, scale = (trace - gain * scale * _dot(PX, PX, 0)) / mu, scale / mu  # eq. 21
-            pull = scale * _safe_pull(strength * (1 - mu) * per_tap, trace, taps, memory, rule)
+            pull = scale * _safe_pull(strength * (1 - mu) * per_energy, trace, taps, memory, rule)
             along, root = gain * (error + pull * _dot(PX, h, 0)), math.sqrt(gain)
             for j in range(0, taps, WIDTH):
                 store(g, j, load(PX, j) * root)
