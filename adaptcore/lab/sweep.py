@@ -125,7 +125,7 @@ class Sweep:
 
     @property
     def best(self) -> int | None:
-        """The place of the best score. Where trials failed, the score of the rest flatters, so such cells stand back."""
+        """The place of the best score. Doubtful cells are left out: the trials that survived would flatter them."""
         name = self.shown
         better = name and self.scores[name].better
         if not better:

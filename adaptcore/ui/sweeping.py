@@ -24,24 +24,24 @@ def wanted(controls: Controls) -> bool:
     return issubclass(controls.kind, Sweepable) and controls["view"] == SWEEP
 
 
-def _kept(settings: Sweepable, uploads: Sequence[Any]) -> Sweep:
+def _kept(visit: visits.Visit, settings: Sweepable, uploads: Sequence[Any]) -> Sweep:
     """With the cells from before, as long as only the score or a swept slider has changed."""
     axes = settings.axes
     fixed = {name: value for name, value in settings.values().items() if name not in (*axes, "sweep_score")}
     sweep = Sweep(catalog.experiment_for(settings).run, settings, axes, uploads)
-    return replace(sweep, cells=visits.current().remember("sweep", (settings.page, fixed, axes, *uploads), dict))
+    return replace(sweep, cells=visit.remember("sweep", (settings.page, fixed, axes, *uploads), dict))
 
 
 def current(settings: Sweepable, uploads: Sequence[Any]) -> Sweep:
     """With at least one cell, which names the scores."""
-    sweep = _kept(settings, uploads)
+    sweep = _kept(visits.current(), settings, uploads)
     while not sweep.shown and not sweep.finished:
         sweep.advance(0)
     return sweep
 
 
-def frame(settings: Sweepable, uploads: Sequence[Any]) -> frames.Frame:
-    sweep = _kept(settings, uploads)
+def frame(visit: visits.Visit, settings: Sweepable, uploads: Sequence[Any]) -> frames.Frame:
+    sweep = _kept(visit, settings, uploads)
     with progress.watch(lambda fraction, stage: None):  # a slow cell is no reason to give the frame up
         sweep.advance()
     if sweep.finished and not sweep.shown:
