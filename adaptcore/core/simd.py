@@ -3,6 +3,7 @@
 The kernels work on short rows (6 to 30 numbers), where numba's own vectoriser loses to its
 loop overhead. `Lanes` is an LLVM vector, which LLVM maps to whatever the processor has.
 Arrays are C-contiguous, indexed flat, and padded to a multiple of WIDTH. Nothing is bounds-checked.
+Under NUMBA_DISABLE_JIT=1 they are NumPy arrays: the end of this file says what each operation means.
 
 numba's cache does not see changes to this file: run `make clean` after editing it.
 """
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -150,3 +151,22 @@ _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub, operator.isub], "fsub")
 _define([operator.mul, operator.imul], "fmul")
 _define([operator.truediv], "fdiv")
+
+
+if config.DISABLE_JIT:
+
+    class _Array(np.ndarray):
+        """Lanes are values, so `a += b` must not change another name for a."""
+
+        __iadd__, __isub__, __imul__ = np.ndarray.__add__, np.ndarray.__sub__, np.ndarray.__mul__  # type: ignore[assignment]
+
+    def splat(number: float) -> Any:
+        return np.full(WIDTH, number).view(_Array)
+
+    def load(array: np.ndarray, index: int) -> Any:
+        return array.flat[index : index + WIDTH].view(_Array)
+
+    def store(array: np.ndarray, index: int, value: Any) -> None:
+        array.flat[index : index + WIDTH] = value
+
+    total, exp, magnitude, with_sign_of = (lambda value: np.asarray(value).sum()), np.exp, np.abs, np.copysign

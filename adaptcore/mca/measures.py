@@ -2,19 +2,34 @@
 
 import math
 
+import numpy as np
+
+from adaptcore.core import checks
 from adaptcore.core.checks import Floats
+from adaptcore.core.mca.state import Walk
 from adaptcore.core.simd import kernel
 
 MEASURES = ("cosine", "norm", "eigenvalue", "rayleigh", "orthogonality", "norm_ratio")
 COSINE, NORM, EIGENVALUE, RAYLEIGH, ORTHOGONALITY, NORM_RATIO = range(len(MEASURES))
 
 
-@kernel
-def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
-    """Eq. 18–22 as out[measure, i, mark], for a diagonal R. targets[i] is 1 on the axes that wᵢ should find.
+def measures_of(walk: Walk, targets: Floats) -> Floats:
+    """Eq. 18–22 as [measure, i, mark], for a diagonal R. targets[i] is 1 on the axes that wᵢ should find.
 
     Orthogonality is the largest |wⱼᵀwᵢ| over j ≠ i.
     """
+    count, r, n = walk.path.shape
+    out = np.empty((len(MEASURES), r, count))
+    _measure(walk.path, walk.quadratics, walk.squares_before, checks.shaped("targets", targets, r, n), out)
+    return out
+
+
+def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
+    _measure(path, extras[:, 0].copy(), extras[:, 1].copy(), targets, out)
+
+
+@kernel
+def _measure(path: Floats, quadratics: Floats, squares_before: Floats, targets: Floats, out: Floats) -> None:
     count, r, n = path.shape
     for m in range(count):
         for i in range(r):
@@ -30,7 +45,7 @@ def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
                     overlap = max(overlap, abs(dot))
             out[COSINE, i, m] = math.sqrt(on_target / squared)
             out[NORM, i, m] = math.sqrt(squared)
-            out[EIGENVALUE, i, m] = extras[m, 0, i]
-            out[RAYLEIGH, i, m] = extras[m, 0, i] / squared
+            out[EIGENVALUE, i, m] = quadratics[m, i]
+            out[RAYLEIGH, i, m] = quadratics[m, i] / squared
             out[ORTHOGONALITY, i, m] = overlap
-            out[NORM_RATIO, i, m] = math.sqrt(squared / extras[m, 1, i])
+            out[NORM_RATIO, i, m] = math.sqrt(squared / squares_before[m, i])

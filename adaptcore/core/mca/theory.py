@@ -6,6 +6,9 @@ from numpy.typing import ArrayLike, NDArray
 from adaptcore.core import checks
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
+from adaptcore.core.mca.state import ROUNDING
+
+SAFE_SHARE = 0.4  # of the largest stable step, which leaves room for a start far from the solution
 
 
 def check_weights(d: ArrayLike) -> Floats:
@@ -43,7 +46,7 @@ def modes(eigenvalues: Floats, d: Floats, p: ArrayLike) -> NDArray[np.complex128
 
 def _active(m: NDArray[np.complex128]) -> NDArray[np.bool_]:
     """Equal or zero eigenvalues of R give neutral modes, which no η affects."""
-    return np.abs(m) > 1e-12 * np.abs(m).max(axis=-1, keepdims=True)
+    return np.abs(m) > ROUNDING * np.abs(m).max(axis=-1, keepdims=True)
 
 
 def eta_limit(m: NDArray[np.complex128]) -> Floats:
@@ -57,10 +60,9 @@ def contraction(m: NDArray[np.complex128], eta: ArrayLike) -> Floats:
     return np.abs(1 + np.multiply.outer(eta, m[_active(m)])).max(axis=-1, initial=0.0)
 
 
-def fastest_eta(m: NDArray[np.complex128]) -> float:
-    """The η of quickest local convergence, kept a tenth inside the boundary."""
-    candidates = np.linspace(0.02, 0.9, 45) * eta_limit(m)
-    return float(candidates[contraction(m, candidates).argmin()])
+def safe_rate(d: Floats, p: float) -> float:
+    """An η·‖R‖ that is safe from any orthogonal start: a column's fastest mode is about 2‖R‖ d_max / dᵢ^p."""
+    return float(SAFE_SHARE / (d[-1] * (d**-p).max()))
 
 
 def max_stable_eta(eigenvalues: ArrayLike, d: ArrayLike, p: float) -> float:
@@ -73,7 +75,7 @@ def max_stable_eta(eigenvalues: ArrayLike, d: ArrayLike, p: float) -> float:
     0.22222
     """
     spectrum, weights = np.sort(checks.finite_array("eigenvalues", eigenvalues, 1)), check_weights(d)
-    if spectrum[-1] <= 0 or spectrum[0] < -1e-12 * spectrum[-1]:
+    if spectrum[-1] <= 0 or spectrum[0] < -ROUNDING * spectrum[-1]:
         raise InputError("eigenvalues must not be negative, and not all zero.")
     if weights.size > spectrum.size:
         raise InputError(f"d has {weights.size} entries, but there are only {spectrum.size} eigenvalues.")
