@@ -2,33 +2,42 @@
 
 import streamlit as st
 
-from adaptcore.ui import chrome, scheduler, server
+from adaptcore.lab import links
+from adaptcore.ui import chrome, scheduler, server, visits
 
-PAGES = {
-    "minor-components": "Minor components",
-    "stability": "Stability",
-    "image-mca": "Image MCA",
-    "separate": "Separate pictures",
-    "ica-convergence": "ICA convergence",
-    "sparse-filter": "Sparse filter",
-    "echo": "Echo",
-    "papers": "The papers",
+SECTIONS = {
+    "Minor component analysis": {
+        "minor-components": "Minor components",
+        "stability": "Stability",
+        "image-mca": "Image MCA",
+    },
+    "Independent component analysis": {"separate": "Separate pictures", "ica-convergence": "ICA convergence"},
+    "Adaptive filters": {"sparse-filter": "Sparse filter", "echo": "Remove an echo"},
 }
+
+
+def _page(path: str, title: str) -> st.Page:
+    return st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path)
 
 
 @scheduler.request()
 def main() -> None:
-    server.loaded.wait()
+    server.begin_run()
     chrome.set_logo_and_layout()
-    pages = {
-        path: st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path) for path, title in PAGES.items()
-    }
-    page = st.navigation([st.Page("pages/home.py", title="adaptcore", default=True), *pages.values()], position="top")
-    if (wanted := st.session_state.pop("go to", page.url_path)) != page.url_path:
-        st.switch_page(pages[wanted])
-    if st.session_state.get("address", [None])[0] != page.url_path:
-        st.session_state.pop("address", None)
+    menus = {"": [st.Page("pages/home.py", title="adaptcore", default=True), _page("papers", "The papers")]}
+    menus |= {section: [_page(*entry) for entry in entries.items()] for section, entries in SECTIONS.items()}
+    page = st.navigation(menus, position="top")
+    if st.session_state.get("page") != page.url_path:
+        st.session_state.update({"page": page.url_path, "just arrived": True})
+        visits.current().boards.clear()  # with the results that they hold
+
+    query = st.query_params.to_dict() if "just arrived" in st.session_state else {}
+    wanted = st.session_state.pop("go to", None) or links.present_page(page.url_path, query)
+    if wanted != page.url_path:
+        st.switch_page(
+            next(one for menu in menus.values() for one in menu if one.url_path == wanted), query_params=query
+        )
     page.run()
 
 
-app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

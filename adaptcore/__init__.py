@@ -18,6 +18,8 @@ __all__ = [
     "load_image",
     "max_stable_eta",
     "separate_images",
+    "separate_leaf",
+    "sweep",
 ]
 
 if TYPE_CHECKING:
@@ -26,13 +28,17 @@ if TYPE_CHECKING:
     from adaptcore.core.mca.theory import max_stable_eta
     from adaptcore.core.sparse.estimator import GRKRSL
     from adaptcore.files.images import load_image
+    from adaptcore.reports.sweeps import sweep
     from adaptcore.tools.echo.identify import identify_system
+    from adaptcore.tools.leaves.separation import separate_leaf
     from adaptcore.tools.pictures.separation import separate_images
 else:
     # Loaded on first use, so that the app opens its port without waiting for numba.
     _HOMES = {
         "FastICA": "core.ica.estimator",
         "separate_images": "tools.pictures.separation",
+        "separate_leaf": "tools.leaves.separation",
+        "sweep": "reports.sweeps",
         "load_image": "files.images",
         "max_stable_eta": "core.mca.theory",
         "MollerMCA": "core.mca.estimator",

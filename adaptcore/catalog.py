@@ -5,10 +5,12 @@ from typing import Any
 
 from adaptcore.ica import figures as ica_figures
 from adaptcore.ica import photo_figures
+from adaptcore.lab import sweep_figures
 from adaptcore.lab.charts import Board
 from adaptcore.lab.experiment import Experiment
 from adaptcore.lab.settings import BaseSettings
 from adaptcore.lab.study import Result
+from adaptcore.lab.sweep import Sweep
 from adaptcore.mca import figures as mca_figures
 from adaptcore.mca import image_figures, stability_figures
 from adaptcore.sparse import echo_figures
@@ -35,12 +37,19 @@ def experiment_for(settings: BaseSettings) -> Experiment:
 
 def run(settings: BaseSettings, uploads: Sequence[Any] = ()) -> Result:
     experiment = experiment_for(settings)
-    return experiment.run(settings, uploads) if settings.needs_uploads else experiment.run(settings)
+    return experiment.run(settings, uploads=uploads) if settings.needs_uploads else experiment.run(settings)
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
-    return experiment_for(result.settings).board(result, playhead)
+    experiment = experiment_for(result.settings)
+    if isinstance(result, Sweep):
+        return sweep_figures.board(result, experiment.styles)
+    return experiment.board(result, playhead)
+
+
+def explain(result: Result, playhead: float) -> Sequence[str]:
+    return experiment_for(result.settings).explain(result, playhead)
 
 
 def files(result: Result, playhead: float = 1.0) -> dict[str, Callable[[], bytes]]:
-    return experiment_for(result.settings).files(result, playhead)
+    return {} if isinstance(result, Sweep) else experiment_for(result.settings).files(result, playhead)

@@ -10,7 +10,7 @@ st.markdown(
 
 with chrome.working("home"):
     overview.board()
-board.show("home-board", lambda moved, playhead: frames.of(overview.board(playhead), ""), autoplay=True)
+board.show("home", lambda request: frames.of(overview.board(request.playhead), ""), autoplay=True)
 
 minor, independent, sparse = st.columns(3, gap="medium")
 with minor:

@@ -9,6 +9,7 @@ from pictures import mix, photographs, saved
 from playwright.sync_api import expect
 
 from adaptcore import catalog
+from app import SECTIONS
 
 expect.set_options(timeout=60_000)
 
@@ -28,9 +29,21 @@ def slider(page, start):
     return page.get_by_role("slider", name=re.compile(f"^{start}"))
 
 
+def typed(page, start):
+    """The box beside a slider. It holds the value also where the slider is logarithmic."""
+    return page.get_by_role("spinbutton", name=re.compile(f"^Type {start}"))
+
+
+def thumb(page, start):
+    return slider(page, start).evaluate("""input => {
+      const { x, y, width, height } = input.getBoundingClientRect();
+      return [x + 8 + ((width - 16) * (input.value - input.min)) / (input.max - input.min), y + height / 2];
+    }""")
+
+
 def grab(page, start):
     """Press a slider's thumb. Returns a function that moves it by some pixels."""
-    x, y = slider(page, start).evaluate("e => { const b = e.parentElement.getBoundingClientRect(); return [b.x, b.y] }")
+    x, y = thumb(page, start)
     page.mouse.move(x, y)
     page.mouse.down()
     return lambda pixels: page.mouse.move(x + pixels, y, steps=4)
@@ -56,7 +69,10 @@ def mixed_files(sources=SOURCES, names=("one.png", "two.png")):
 
 
 def go_to(page, title):
-    page.get_by_role("link", name=title, exact=True).first.click()
+    for section, entries in SECTIONS.items():
+        if title in entries.values():
+            page.get_by_test_id("stHeader").get_by_text(section, exact=True).filter(visible=True).first.click()
+    page.get_by_role("link", name=title, exact=True).filter(visible=True).first.click()
 
 
 def expect_drawn(page, settings):

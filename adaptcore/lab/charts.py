@@ -3,7 +3,7 @@
 import base64
 import html
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,9 @@ class Board:
     frames: int = 201
     unfinished: bool = False
 
+    def with_panels(self, panels: list[Panel]) -> "Board":
+        return replace(self, panels=panels)
+
 
 def upto(count: int, playhead: float) -> int:
     """The index that a playhead in [0, 1] selects among `count` frames."""
@@ -67,6 +70,10 @@ def packed(values: ArrayLike) -> dict[str, str]:
     array = np.clip(np.asarray(values, float), -1e30, 1e30).astype("<f4")
     shape = {"shape": ",".join(map(str, array.shape))} if array.ndim > 1 else {}
     return {"dtype": "f4", "bdata": base64.b64encode(array.tobytes()).decode()} | shape
+
+
+def unpacked(array: dict[str, str]) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(array["bdata"]), "<f4")
 
 
 def tint(colour: str, opacity: float) -> str:
@@ -84,9 +91,11 @@ def _scatter(x: ArrayLike, y: ArrayLike, name: str, mode: str, **style: Any) -> 
     } | style
 
 
-def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2.5, **style: Any) -> Trace:
+def line(
+    x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2.5, dash: str = "solid", **style: Any
+) -> Trace:
     """A result curve: the kind that can be pinned."""
-    return _scatter(x, y, name, "lines", line={"color": colour, "width": width}, meta="curve") | style
+    return _scatter(x, y, name, "lines", line={"color": colour, "width": width, "dash": dash}, meta="curve") | style
 
 
 def guide(
@@ -227,33 +236,6 @@ def gallery(pictures: Iterable[Encoded], captions: Sequence[str]) -> dict[str, A
         margin={"l": 0, "r": 0, "t": 2, "b": 24},
         meta={"aspect": right / height},
     )
-
-
-def with_pinned(board: Board, pinned: Board) -> Board:
-    """The board, with the pinned one's curves dashed beneath its own, and its pictures below."""
-    earlier, panels = {panel.title: panel.figure for panel in pinned.panels}, []
-    for panel in board.panels:
-        figure, old = panel.figure, earlier.get(panel.title)
-        if figure and old and "images" in old["layout"]:
-            panels += [panel, Panel(f"Pinned: {panel.title}", old, width=panel.width, height=panel.height)]
-        elif figure and old:
-            curves = [trace for trace in old["data"] if trace.get("meta") == "curve"]
-            faded = [
-                c
-                | {
-                    "line": c["line"] | {"dash": "dash", "width": 2},
-                    "opacity": 0.7,
-                    "name": f"pinned {c['name']}",
-                    "showlegend": False,
-                }
-                for c in curves
-            ]
-            panels.append(
-                Panel(panel.title, figure | {"data": figure["data"] + faded}, width=panel.width, height=panel.height)
-            )
-        else:
-            panels.append(panel)
-    return Board(panels, board.clock)
 
 
 def cell(value: Any) -> str:

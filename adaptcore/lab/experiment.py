@@ -1,7 +1,7 @@
 """An experiment: everything that the pages, the command and the exports need to know about it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ class Experiment:
     """`board` draws a result at a playhead in [0, 1]. `files` names its pictures or sounds, and makes each on demand.
 
     `read` turns a file into an upload. `explain` writes out the update at a playhead, with its numbers.
+    `styles` gives each method's colour and dashes.
     """
 
     settings: type[BaseSettings]
@@ -25,6 +26,7 @@ class Experiment:
     files: Callable[[Any, float], dict[str, Callable[[], bytes]]] = lambda result, playhead: {}
     read: Callable[[File], Any] = images.decode
     explain: Callable[[Any, float], Sequence[str]] = lambda result, playhead: ()
+    styles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     @cached_property
     def lessons_by_settings(self) -> dict[BaseSettings, Lesson]:

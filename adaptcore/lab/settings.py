@@ -9,8 +9,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
+
 from adaptcore.core import checks
 from adaptcore.core.errors import InputError
+
+LOG_STOPS = 200  # about one for each pixel of a slider
 
 Kind = Literal["slider", "box", "choice", "switch", "numbers", "several", "positions"]
 
@@ -55,6 +59,15 @@ class Spec:
         if self.whole:
             return checks.integer(name, value, int(self.low), self.high)
         return checks.number(name, value, self.low, self.high)
+
+    def stops(self, high: float) -> list[float]:
+        """The values that a slider passes on its way up to `high`."""
+        if self.log:
+            stops = [float(f"{stop:.2g}") for stop in np.geomspace(self.low or self.step, high, LOG_STOPS)]
+        else:
+            stops = np.arange(self.low, high, self.step).round(10).tolist()
+        inside = (stop for stop in stops if self.low < stop < high)
+        return sorted(set(map(round if self.whole else float, (self.low, high, *inside))))
 
     def parse(self, name: str, text: str) -> Any:
         """The checked value that `write` made this text from."""

@@ -1,25 +1,18 @@
-"""Results as files: CSV, HTML figures, and Python that reproduces them."""
+"""Results as files: CSV, and Python that reproduces them."""
 
 import csv
-import html
 import io
 import textwrap
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from adaptcore import catalog
-from adaptcore.files.locations import plotly_script
-from adaptcore.lab import charts, links
-from adaptcore.lab.charts import Panel
+from adaptcore.lab import links
 from adaptcore.lab.settings import BaseSettings
 from adaptcore.lab.study import Result, Table
-
-_STYLE = (
-    "body{font:15px system-ui;max-width:62em;margin:2em auto} td,th{padding:.3em "
-    ".8em;text-align:left;border-bottom:1px solid #ccc}"
-)
+from adaptcore.reports import slides
+from adaptcore.reports.markup import html_page, html_table  # noqa: F401
 
 
 def _csv_cell(value: Any) -> Any:
@@ -56,60 +49,10 @@ def to_python(settings: BaseSettings) -> str:
     if settings.needs_uploads:
         lines[:0] = ["from adaptcore.catalog import experiment_for", "from adaptcore.files import read_file"]
         lines += ['paths = ["first", "second"]  # your files', "read = experiment_for(settings).read"]
-        lines += ["result = run(settings, [read(read_file(path)) for path in paths])"]
+        lines += ["result = run(settings, uploads=[read(read_file(path)) for path in paths])"]
     else:
         lines += ["result = run(settings)"]
     return "\n".join([*lines, "print(result.summary)", "tables = result.tables()", ""])
-
-
-def html_table(table: Table, raw_columns: Iterable[str] = ()) -> str:
-    head = "".join(f"<th>{html.escape(name)}</th>" for name in table)
-    columns = [
-        values if name in raw_columns else [html.escape(charts.cell(value)) for value in values]
-        for name, values in table.items()
-    ]
-    rows = "".join(
-        "<tr>" + "".join(f"<td>{entry}</td>" for entry in row) + "</tr>" for row in zip(*columns, strict=True)
-    )
-    return f"<table><tr>{head}</tr>{rows}</table>"
-
-
-def html_page(title: str, body: str) -> bytes:
-    return (
-        f'<!doctype html><meta charset="utf-8"><title>{title}</title> <style>{_STYLE}</style><h1>{title}</h1>{body}'
-    ).encode()
-
-
-def _html_panel(index: int, panel: Panel) -> str:
-    from plotly.io import to_html
-
-    heading = f"<h3>{html.escape(panel.title)}</h3>"
-    if panel.figure is None:
-        return heading + html_table(panel.table or {})
-    figure = panel.figure | {"layout": panel.figure["layout"] | {"template": {"layout": charts.TEMPLATE}}}
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "svg"},
-    }
-    return heading + to_html(
-        figure,
-        config,
-        include_plotlyjs=False,
-        full_html=False,
-        validate=False,
-        default_height=panel.height + 80,
-        div_id=f"figure-{index}",
-    )
-
-
-def to_html(result: Result, script: str | None = None) -> bytes:
-    """Interactive figures that work offline. plotly.js is inside, unless `script` gives its relative address."""
-    library = (
-        f'<script src="{script}"></script>' if script else f"<script>{plotly_script().read_text('utf-8')}</script>"
-    )
-    panels = "".join(_html_panel(*numbered) for numbered in enumerate(catalog.board(result).panels))
-    return html_page(result.settings.page, f"{library}<p>{html.escape(result.summary)}</p>{panels}")
 
 
 def everything(result: Result, script: str | None = None) -> dict[str, bytes]:
@@ -117,6 +60,6 @@ def everything(result: Result, script: str | None = None) -> dict[str, bytes]:
     return (
         {"settings.json": links.to_json(result.settings).encode(), "summary.txt": f"{result.summary}\n".encode()}
         | {f"{name}.csv": to_csv(table) for name, table in result.tables().items()}
-        | {"figures.html": to_html(result, script)}
+        | {"figures.html": slides.of_result(result, script)}
         | {name: make() for name, make in catalog.files(result).items()}
     )

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -11,58 +11,106 @@ from adaptcore.core import checks, progress
 from adaptcore.core.errors import InputError
 from adaptcore.lab import charts
 from adaptcore.ui import frames, scheduler, visits
+from adaptcore.ui.components import component
 
-FRAME_SECONDS = 2.0
+FRAME_SECONDS = 2.0  # a frame that takes longer follows no hand
 
-FrameMaker = Callable[[Mapping[str, float], float], frames.Frame]  # (sliders that are being moved, playhead) → frame
-
-_HERE = Path(__file__).parent
-_component = st.components.v2.component(
-    "adaptcore_board",
-    js="\n".join((_HERE / name).read_text("utf-8") for name in ("redraw.js", "panel.js", "reruns.js", "board.js")),
-    isolate_styles=False,  # Plotly styles itself through the document
+_component = component(
+    "board", "redraw.js", "panel.js", "viewer.js", "socket.js", "player.js", "board.js", style="viewer.css"
 )
 
 
-def _answer(make_frame: FrameMaker, moved: Mapping[str, float], playhead: float) -> str:
-    deadline = time.monotonic() + FRAME_SECONDS
+@dataclass(frozen=True)
+class Request:
+    """What the browser wants drawn. `moved` holds the sliders that are ahead of the last script run."""
 
-    def give_up_late(fraction: float, stage: str) -> None:
-        if time.monotonic() > deadline:
-            raise InputError("This is too much work to follow the slider. Let go to compute it.")
+    moved: Mapping[str, float] = field(default_factory=dict)
+    playhead: float = 1.0
+    explaining: bool = False
 
-    try:
+
+@dataclass
+class Viewing:
+    """What the browser last showed, for downloads that are made later."""
+
+    playhead: float = 1.0
+
+
+@dataclass(frozen=True)
+class _Answer:
+    make_frame: Callable[[Request], frames.Frame]
+    details: Mapping[str, Callable[[Any], Any]]
+    viewing: Viewing
+
+    def __call__(self, message: Mapping[str, Any]) -> str:
+        try:
+            if "playhead" in message:
+                self.viewing.playhead = checks.number("playhead", message["playhead"], 0, 1)
+            if "title" in message:
+                with scheduler.request():
+                    return frames.to_json(self._detail(str(message["title"]), message.get("wanted")))
+            return frames.to_json({} if message.get("ping") else self._frame(message))
+        except InputError as error:
+            return frames.to_json(None if "title" in message else frames.refusal(error))
+
+    def _detail(self, title: str, wanted: Any) -> Any:
+        return self.details[title](wanted) if title in self.details else None
+
+    def _frame(self, message: Mapping[str, Any]) -> frames.Frame:
+        deadline, moved = time.monotonic() + FRAME_SECONDS, message.get("moved")
+        if not isinstance(moved, dict):
+            raise InputError("This request names no sliders.")
+
+        def give_up_late(fraction: float, stage: str) -> None:
+            if moved and time.monotonic() > deadline:
+                raise InputError("This is too much work to follow the slider. Let go to compute it.")
+
         with scheduler.request(), progress.watch(give_up_late):
-            return frames.to_json(make_frame(moved, checks.number("playhead", playhead, 0, 1)))
-    except InputError as error:
-        return frames.to_json(frames.refusal(error))
+            return self.make_frame(Request(moved, self.viewing.playhead, message.get("explaining") is True))
+
+
+def viewing(group: str) -> Viewing:
+    return st.session_state.setdefault(f"{group}--viewing", Viewing())
 
 
 def show(
-    key: str,
-    make_frame: FrameMaker,
-    sliders: Mapping[str, tuple[str, float]] | None = None,
+    group: str,
+    make_frame: Callable[[Request], frames.Frame],
+    *,
+    settings: object = None,
+    taken: int | None = None,
+    details: Mapping[str, Callable[[Any], Any]] | None = None,
     on_pick: Callable[[Mapping[str, float]], None] | None = None,
     autoplay: bool = False,
 ) -> None:
-    """Draw make_frame({}, 1), and let the browser call `make_frame` for drags and playback.
+    """Draw make_frame(Request()), and let the browser call it again for playback and for the sliders of this group.
 
-    `sliders` maps each live slider's widget key to its setting and present value.
-    `on_pick` receives the settings at a click on a map.
+    A change of `settings` sends the player to its end. `taken` is the last release of a slider that they include;
+    without it the sliders stay in the browser. `details` answers zooms, by the panel's title.
+    `on_pick` receives the settings that a click on a map or a zoom in time chose.
     """
-    visit = visits.current()
+    visit, key = visits.current(), f"{group}--board"
     data = {
         "token": visit.token,
-        "sliders": sliders or {},
+        "board": key,
+        "group": group,
+        "settings": str(hash(settings)),
+        "taken": taken or 0,
+        "watch": taken is not None,
         "autoplay": autoplay,
         "template": charts.TEMPLATE,
-        "frame": make_frame({}, 1.0),
+        "frame": make_frame(Request()),
     }
-    visit.answer = partial(_answer, make_frame)
+    visit.boards[key] = _Answer(make_frame, details or {}, viewing(group))
+    wakes = st.session_state.setdefault(f"{key}-wakes", [0])  # so that the answer to a wake is never the same data
 
     def picked() -> None:
-        if on_pick and (values := st.session_state[key].get("pick")):
+        if on_pick and isinstance(values := st.session_state[key].get("pick"), dict):
             on_pick(values)
 
+    def woken() -> None:
+        wakes[0] += 1
+
     # As bytes, which Streamlit passes on unread.
-    _component(key=key, data=frames.to_json(data).encode(), on_pick_change=picked)
+    payload = frames.to_json(data | {"wakes": wakes[0]}).encode()
+    _component(key=key, data=payload, on_pick_change=picked, on_wake_change=woken)

@@ -9,10 +9,12 @@ import streamlit as st
 
 from adaptcore.core import progress
 from adaptcore.files.locations import APP_FOLDER
+from adaptcore.ui.components import component
 
 _LOGO = str(APP_FOLDER / "assets" / "logo.svg")
 QUIET_SECONDS = 0.3
 
+_present = component("present", "present.js")
 _done_before: set[str] = set()
 
 
@@ -27,10 +29,24 @@ def notice(text: str, warning: bool = True) -> None:
     st.html(f'<p class="ac-notice {kind}" role="{role}">{html.escape(text)}</p>')
 
 
+def report(*problems: str) -> None:
+    """For a callback: keep messages until the page has a place for them."""
+    st.session_state.setdefault("problems", []).extend(problems)
+
+
+def show_reports() -> None:
+    for problem in dict.fromkeys(st.session_state.pop("problems", [])):
+        notice(problem)
+
+
+def present_button() -> None:
+    _present(key="present", width="content")
+
+
 @contextmanager
 def working(name: str) -> Iterator[None]:
     """Show the progress of slow work. Each update also lets Streamlit stop a run that nobody waits for."""
-    bar, due = st.container(key=f"progress-{name}").empty(), time.monotonic() + QUIET_SECONDS
+    bar, due = st.empty(), time.monotonic() + QUIET_SECONDS
     if name not in _done_before:
         bar.progress(0.0, "Preparing. The very first time, the algorithms are compiled: up to ten seconds.")
 

@@ -1,174 +1,148 @@
 """A page's settings as widgets, kept in the address and across changes of page."""
 
 import math
-import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
 from adaptcore.core.errors import InputError
 from adaptcore.lab import links
 from adaptcore.lab.settings import BaseSettings, write
+from adaptcore.ui import chrome, sliders, visits
+from adaptcore.ui.components import component
 
-ADDRESS_LAG_SECONDS = 1.0
+ENTRY_STEP = 0.01
+
+_address = component("address", "address.js")
 
 
 class Controls:
-    """The widgets' own state is the only copy of the settings. Lists of numbers are held as their text."""
+    """The session's state is the only copy of the settings and pins. Lists of numbers are held as their text."""
 
     def __init__(self, kind: type[BaseSettings]) -> None:
         self.kind, self.specs = kind, kind.specs()
-        self.sliders: dict[str, tuple[str, float]] = {}
-        self.set({name: value for name, value in kind().values().items() if self.key(name) not in st.session_state})
+        self._store({name: value for name, value in kind().values().items() if self.key(name) not in st.session_state})
 
     def key(self, name: str) -> str:
         return f"{self.kind.page}--{name}"
 
     def __getitem__(self, name: str) -> Any:
+        self._catch_up()
         return st.session_state[self.key(name)]
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Call this from a callback, or before the widgets are drawn."""
-        for name, value in values.items():
-            kind = self.specs[name].kind
-            st.session_state[self.key(name)] = (
-                write(value) if kind == "numbers" else list(value) if kind == "several" else value
-            )
+        self._catch_up()
+        self._store(values)
 
     def read(self) -> BaseSettings:
-        return self.kind(
-            **{
-                name: spec.parse(name, self[name]) if spec.kind == "numbers" else self[name]
-                for name, spec in self.specs.items()
-            }
-        )
+        return self.kind(**self._values())
 
-    def open_address(self) -> list[str]:
-        """Take the settings from the address if the visitor has just arrived by it. Returns what was refused."""
-        query = st.query_params.to_dict()
-        page, written, state, at = st.session_state.get("address", ("", {}, {}, -math.inf))
-        # Just after a change, the browser may still send the address from before it.
-        settled = state == self._state() and time.monotonic() - at > ADDRESS_LAG_SECONDS
-        if not query or (page == self.kind.page and (query == written or not settled)):
-            return []
+    @property
+    def pins(self) -> list[links.Pin]:
+        self._catch_up()
+        return st.session_state.setdefault(self.key("pins"), [])
+
+    @property
+    def taken(self) -> int:
+        """The id of the last change from the browser that the settings include."""
+        return st.session_state.get(self.key("taken"), 0)
+
+    def _values(self) -> dict[str, Any]:
+        return {
+            name: spec.read(name, self[name]) if spec.kind == "numbers" else self[name]
+            for name, spec in self.specs.items()
+        }
+
+    def _store(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            spec = self.specs[name]
+            held = write(tuple(value)) if spec.kind == "numbers" else list(value) if spec.length[1] else value
+            st.session_state[self.key(name)] = held
+
+    def _catch_up(self) -> None:
+        """Take what address.js has sent. Not in a callback of its own, which might run after a later click's."""
+        sent = st.session_state.get(self.key("address"), {}).get("sent")
+        if not sent or sent["id"] <= self.taken:
+            return
+        st.session_state[self.key("taken")] = sent["id"]
+        if sent["changes"] is None:
+            return self._open(dict(parse_qsl(sent["query"], keep_blank_values=True)))
+        with suppress(InputError):  # another control holds a bad value, which the run names
+            before = self._values()
+            after = sliders.moved_values(self.kind, before, sent["changes"])
+            self._store({name: value for name, value in after.items() if value != before[name]})
+
+    def _open(self, query: Mapping[str, str]) -> None:
         values, problems = links.read_query(self.kind, query)
-        self.set(self.kind().values() | values)
-        return problems
+        pins, pin_problems = links.read_pins(self.kind, query)
+        self._store(self.kind().values() | values)
+        st.session_state[self.key("pins")] = pins
+        chrome.report(*(f"Part of this link was refused: {problem}" for problem in problems + pin_problems))
 
-    def write_address(self, settings: BaseSettings) -> None:
-        query = links.to_query(settings)
-        at = st.session_state.get("address", (-math.inf,))[-1]
-        if query != st.query_params.to_dict():
-            st.query_params.from_dict(query)
-            at = time.monotonic()
-        st.session_state["address"] = (self.kind.page, query, self._state(), at)
+    def open_address(self) -> None:
+        """Take the settings from the address by which the visitor has just arrived, or else from address.js."""
+        if st.session_state.pop("just arrived", False):
+            query = st.session_state["arrived by"] = st.query_params.to_dict()
+            if query:
+                self._open(query)
+        self._catch_up()
 
-    def _state(self) -> dict[str, Any]:
-        return {name: self[name] for name in self.specs}
+    def write_address(self, settings: BaseSettings | None) -> None:
+        data = {
+            "page": self.kind.page,
+            "query": settings and links.to_query_string(settings, self.pins),
+            "taken": self.taken,
+            "session": visits.current().token,
+            "arrivedBy": st.session_state["arrived by"],
+        }
+        _address(key=self.key("address"), data=data, on_sent_change=lambda: None)
 
     def show(self, *names: str, on_change: Callable[[], None] | None = None) -> None:
         for name in names:
             spec = self.specs[name]
-            common: dict[str, Any] = {
-                "key": self.key(name),
-                "help": spec.help,
-                "persist_state": "session",
-                "on_change": on_change or self._obey_caps,
-            }
-            number: Any = int if spec.whole else float
+            common = self._widget(name) | {"on_change": on_change}
             if spec.kind == "slider":
                 high = max(self[name], min(spec.high, self[spec.at_most])) if spec.at_most else spec.high
-                decimals = max(0, -math.floor(math.log10(spec.step)))
-                if spec.at_most and st.session_state.get(cap := self.key(f"{name}-cap")) != high:
-                    st.session_state[cap] = high
-                    self.set({name: self[name]})  # a new range makes a new widget
-                st.slider(
-                    spec.label,
-                    number(spec.low),
-                    number(high),
-                    step=number(spec.step),
-                    format=f"%.{decimals}f",
-                    **common,
-                )
-                self.sliders[self.key(name)] = name, self[name]
+                sliders.show(self.kind.page, name, replace(spec, high=high), self[name], self.taken)
             elif spec.kind == "box":
-                st.number_input(
-                    spec.label,
-                    number(spec.low),
-                    number(spec.high),
-                    format="%d" if spec.whole else "%g",
-                    **common,
-                )
+                number: Any = int if spec.whole else float
+                style = "%d" if spec.whole else "%g"
+                st.number_input(spec.label, number(spec.low), number(spec.high), format=style, **common)
             elif spec.kind == "switch":
                 st.toggle(spec.label, **common)
             elif spec.kind == "numbers":
                 st.text_input(spec.label, **common)
-            elif spec.kind == "several":
-                st.multiselect(
-                    spec.label,
-                    spec.options,
-                    format_func=spec.options.__getitem__,
-                    max_selections=spec.length[1],
-                    **common,
-                )
-            elif name == "view":
-                st.segmented_control(
-                    spec.label,
-                    spec.options,
-                    format_func=spec.options.__getitem__,
-                    required=True,
-                    label_visibility="collapsed",
-                    **common,
-                )
             else:
-                st.selectbox(spec.label, spec.options, format_func=spec.options.__getitem__, **common)
+                common |= {"options": spec.options, "format_func": spec.options.__getitem__}
+                if spec.kind == "several":
+                    st.multiselect(spec.label, max_selections=spec.length[1], **common)
+                elif name == "view":
+                    st.segmented_control(spec.label, required=True, label_visibility="collapsed", **common)
+                else:
+                    st.selectbox(spec.label, **common)
 
-    def _obey_caps(self) -> None:
-        self.set(
-            {
-                name: self[spec.at_most]
-                for name, spec in self.specs.items()
-                if spec.at_most and self[name] > self[spec.at_most]
-            }
-        )
+    def _widget(self, name: str) -> dict[str, Any]:
+        return {"key": self.key(name), "help": self.specs[name].help, "persist_state": "session"}
+
+    def pick(self, name: str, labels: Mapping[int, str], placeholder: str) -> None:
+        """A list of positions, chosen among these. A stored one that is not among them shows as its number."""
+        options = {position: str(position) for position in self[name]} | dict(labels)
+        label, common = self.specs[name].label, self._widget(name)
+        st.multiselect(label, sorted(options), format_func=options.__getitem__, placeholder=placeholder, **common)
+
+    def show_entries(self, name: str, label: Callable[[int], str]) -> None:
+        """A slider for each entry of a list of numbers; logarithmic if they cannot be zero."""
+        spec = self.specs[name]
+        for i, entry in enumerate(spec.parse(name, self[name])):
+            own = replace(spec, label=label(i), step=ENTRY_STEP, log=spec.low > 0)
+            sliders.show(self.kind.page, f"{name}.{i}", own, entry, self.taken)
 
     def show_matrix(self, name: str, label: Callable[[int, int], str]) -> None:
-        """A square matrix, held by rows in a list of numbers, as a grid of sliders."""
-        spec = self.specs[name]
-        entries = spec.parse(name, self[name])
-        keys, size = [self.key(f"{name}-{i}-of-{len(entries)}") for i in range(len(entries))], math.isqrt(len(entries))
-
-        def collect(moved: int) -> None:
-            now = spec.parse(name, self[name])
-            if len(now) == len(keys):
-                self.set({name: (*now[:moved], st.session_state[keys[moved]], *now[moved + 1 :])})
-
-        for i, (key, entry) in enumerate(zip(keys, entries, strict=True)):
-            row, column = divmod(i, size)
-            if column % 3 == 0:
-                places = st.columns(min(size, 3))
-            if st.session_state.get(key) != entry:
-                st.session_state[key] = entry
-            places[column % 3].slider(
-                label(row, column), float(spec.low), float(spec.high), step=0.01, key=key, on_change=collect, args=(i,)
-            )
-            self.sliders[key] = f"{name}.{i}", entry
-
-
-def dragged(
-    settings: BaseSettings, sliders: Mapping[str, tuple[str, float]], moved: Mapping[str, float]
-) -> BaseSettings:
-    """The settings with sliders moved. `name.3` is entry 3 of a list."""
-    values, offered = settings.values(), {name for name, _ in sliders.values()}
-    for target, value in moved.items():
-        if target not in offered:
-            raise InputError("That slider is not on this page.")
-        name, _, index = target.partition(".")
-        values[name] = (*values[name][: int(index)], value, *values[name][int(index) + 1 :]) if index else value
-    for name, spec in settings.specs().items():
-        if spec.at_most:
-            values[name] = min(
-                spec.check(name, values[name]), settings.spec(spec.at_most).check(spec.at_most, values[spec.at_most])
-            )
-    return type(settings)(**values)
+        """A square matrix, held by rows in a list of numbers."""
+        size = math.isqrt(len(self.specs[name].parse(name, self[name])))
+        self.show_entries(name, lambda i: label(*divmod(i, size)))

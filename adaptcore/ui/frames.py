@@ -16,7 +16,12 @@ def _panel(panel: Panel) -> Frame:
 
 
 def of(board: Board, summary: str, ok: bool = True) -> Frame:
-    return {"panels": [_panel(panel) for panel in board.panels], "clock": board.clock, "summary": summary, "ok": ok}
+    return vars(board) | {"panels": [_panel(panel) for panel in board.panels], "summary": summary, "ok": ok}
+
+
+def with_link(frame: Frame, text: str, address: str) -> Frame:
+    """With a link under the caption, which opens in a new tab."""
+    return frame | {"link": {"textContent": text, "href": address, "target": "_blank"}}
 
 
 def refusal(error: InputError) -> Frame:
@@ -24,5 +29,5 @@ def refusal(error: InputError) -> Frame:
     return {"panels": None, "clock": None, "summary": str(error), "ok": False}
 
 
-def to_json(frame: Frame) -> str:
+def to_json(frame: Frame | None) -> str:
     return json.dumps(frame, default=float, allow_nan=False, separators=(",", ":"))

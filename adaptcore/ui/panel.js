@@ -1,7 +1,8 @@
-// One panel of the board: a Plotly chart that stays mounted, or a table.
+// One panel of the board: a Plotly chart that stays mounted, a table, or lines of text.
 
 const SLOW_MS = 20;
-const CONFIG = { displayModeBar: false, doubleClick: "reset", scrollZoom: false };
+const COLUMN_PIXELS = 336; // 3.5 inches, a column of a two-column paper
+const CONFIG = { displayModeBar: false, doubleClick: false, scrollZoom: false };
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -18,8 +19,8 @@ function themed(template, { text, grid, paper, family, size }) {
 }
 
 // Margins are fixed, so that axes hold still. A legend too long for one line wraps into equal columns.
-function makeRoomForLegend(data, layout, width) {
-  const entries = data.filter((trace) => trace.showlegend).map((trace) => 48 + 6.3 * trace.name.length);
+function makeRoomForLegend(data, layout, width, size) {
+  const entries = data.filter((trace) => trace.showlegend).map((trace) => 48 + 0.485 * size * trace.name.length);
   const room = width - 58 - (layout.margin?.r ?? 16);
   if (entries.reduce((sum, entry) => sum + entry, 0) <= room) return;
   const columns = Math.max(1, Math.floor(room / Math.max(...entries)));
@@ -50,7 +51,10 @@ class Panel {
   draw(panel) {
     this.panel = panel;
     this.save.hidden = !panel.figure;
-    return panel.figure ? this.drawFigure(panel) : this.drawTable(panel.table);
+    if (panel.figure) return this.drawFigure(panel);
+    if (panel.table) return this.drawTable(panel.table);
+    this.body.replaceChildren(...panel.lines.map((textContent) => element("p", { textContent })));
+    return true;
   }
 
   drawTable(columns) {
@@ -69,34 +73,66 @@ class Panel {
     const structure = JSON.stringify([withoutMovingParts(figure), theme, width, height]);
     const before = this.figure;
     this.figure = figure;
-    if (structure === this.structure) return redraw(this.body, before, figure);
+    try {
+      if (structure === this.structure) return redraw(this.body, before, figure);
+    } catch {
+      // This Plotly is not built as redraw.js expects, so take the public way.
+    }
     this.body.style.height = `${height}px`;
     const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
     if (camera) layout.scene.camera = camera;
     if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false; // let fingers scroll
-    if (!layout.scene && layout.showlegend !== false) makeRoomForLegend(data, layout, width);
+    if (!layout.scene && layout.showlegend !== false) makeRoomForLegend(data, layout, width, theme.size);
     const began = performance.now();
     Plotly.react(this.body, data, { ...layout, width, height, uirevision: 1, template: themed(template, theme) }, CONFIG);
     this.slow = layout.scene && performance.now() - began > SLOW_MS;
-    const pick = layout.meta?.pick;
-    if (pick && !this.structure) {
-      this.body.on("plotly_click", ({ points: [at] }) => this.board.send("pick", { [pick[0]]: at.x, [pick[1]]: at.y }));
+    if (!this.structure) {
+      this.body.on("plotly_click", ({ points: [at] }) => this.pick(at));
+      this.body.on("plotly_doubleclick", () => this.zoomOut());
+      this.body.on("plotly_relayout", (change) => this.zoomed(change));
     }
     this.structure = structure;
     return true;
   }
 
+  pick({ x, y }) {
+    const names = this.figure.layout.meta?.pick;
+    if (names) this.board.send("pick", Object.fromEntries(names.map((name, i) => [name, [x, y][i]])));
+  }
+
+  // Plotly's own double-click returns to the ranges of the first figure that this chart showed.
+  zoomOut() {
+    const { layout } = this.figure;
+    if (layout.meta?.window) return this.showWindow(layout.meta.extent);
+    const axes = Object.keys(layout).filter((name) => layout[name]?.range);
+    Plotly.relayout(this.body, Object.fromEntries(axes.map((name) => [`${name}.range`, [...layout[name].range]])));
+  }
+
+  zoomed(change) {
+    const range = [0, 1].map((end) => Object.entries(change).find(([key]) => key[0] === "x" && key.endsWith(`range[${end}]`))?.[1]);
+    if (this.figure.layout.meta?.window && !range.includes(undefined)) this.showWindow(range);
+  }
+
+  // A long signal is drawn coarsely, so a zoom sets the two settings that say which part to draw.
+  showWindow(range) {
+    const { window: names, extent: [low, high] } = this.figure.layout.meta;
+    const share = (x) => +Math.min(1, Math.max(0, (x - low) / (high - low))).toFixed(8);
+    this.board.send("pick", Object.fromEntries(names.map((name, i) => [name, share(range[i])])));
+  }
+
   download() {
     const { template, frame } = this.board;
-    const print = { text: "#000", grid: "#ddd", paper: "#fff", family: "Helvetica, Arial, sans-serif", size: 15 };
+    const print = { text: "#000", grid: "#ddd", paper: "#fff", family: "Helvetica, Arial, sans-serif", size: 10 };
     const layout = { ...structuredClone(this.body.layout), template: themed(template, print), showlegend: true };
     const aspect = layout.meta?.aspect;
-    if (!aspect && !layout.scene) layout.margin = { l: 70, r: 20, t: 36, b: 52, autoexpand: true };
-    if (!frame.ok) layout.title = { text: "Warning: not every run converged", font: { size: 13 }, x: 1, xref: "paper", y: 0.005 };
+    if (!aspect && !layout.scene) layout.margin = { l: 46, r: 12, t: 26, b: 36, autoexpand: true };
+    const data = structuredClone(this.body.data);
+    data.forEach(({ line }) => line?.width && (line.width *= 0.55));
+    if (!frame.ok) layout.title = { text: "Warning: not every run converged", font: { size: 8 }, x: 1, xref: "paper", y: 0.005 };
     const filename = this.title.toLowerCase().match(/[a-z0-9]+/g).slice(0, 4).join("-");
-    const size = { width: 720, height: aspect ? 720 / aspect + 30 : 440 };
-    Plotly.downloadImage({ data: structuredClone(this.body.data), layout }, { format: "svg", filename, ...size });
+    const size = { width: COLUMN_PIXELS, height: aspect ? COLUMN_PIXELS / aspect + 30 : 270 };
+    Plotly.downloadImage({ data, layout }, { format: "svg", filename, ...size });
   }
 
   remove() {

@@ -2,7 +2,7 @@
 // Plotly's public updates check every attribute again, which takes five times as long as the drawing.
 
 function withoutMovingParts({ data, layout }) {
-  const traces = data.map((trace) => (trace.type === "scatter" ? { ...trace, x: 0, y: 0, text: 0 } : trace));
+  const traces = data.map((trace) => (trace.type === "scatter" && !trace.error_y ? { ...trace, x: 0, y: 0, text: 0 } : trace));
   return [traces, { ...layout, images: layout.images?.map((image) => ({ ...image, source: 0 })) }];
 }
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adaptcore import InputError, catalog
-from adaptcore.lab import charts, links
+from adaptcore.lab import comparing, links
 from adaptcore.reports import export
 from adaptcore.ui import frames
 
@@ -48,7 +48,7 @@ def assert_finite_or_explained(settings):
     assert not re.search(r"\bnan\b|\binf\b", result.summary)
     for playhead in (0.0, 0.4, 1.0):
         frames.to_json(
-            frames.of(charts.with_pinned(catalog.board(result, playhead), catalog.board(result)), result.summary)
+            frames.of(comparing.with_pinned(catalog.board(result, playhead), catalog.board(result), "A", 0)[0], result.summary)
         )
     for table in result.tables().values():
         assert export.to_csv(table)
@@ -120,6 +120,7 @@ def test_a_bad_link_names_the_field(link, message):
         ("{", "not a settings file"),
         ("[]", "settings is missing"),
         ('{"version": 9, "page": "stability", "settings": {}}', "version must be 1"),
+        ('{"version": "1", "page": "stability", "settings": {}}', "version must be a whole number, not '1'"),
         ('{"version": 1, "page": [], "settings": {}}', "page must be one of"),
         ('{"version": 1, "page": "stability", "settings": {"eta": "0.1"}}', "eta must be a finite number"),
         ('{"version": 1, "page": "stability", "settings": {"eta": 1' + "0" * 400 + "}}", "eta must be"),

@@ -91,7 +91,7 @@ def test_a_click_just_after_some_keys_sees_their_last_value(visit):
     for _ in range(5):
         page.keyboard.press("ArrowLeft")
     page.mouse.click(pin["x"] + 10, pin["y"] + 10)
-    expect(page.get_by_text("Pinned, and dashed: these same settings.")).to_be_visible()
+    expect(page.get_by_role("row", name="Pin 1")).to_contain_text("nothing")
     expect_drawn(page, mca.Settings(p=0.95))
 
 
@@ -108,8 +108,8 @@ def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     button(page, "Pin").click()
     expect(button(page, "Unpin")).to_be_visible()
     slider(page, "λ").press("End")
-    expect(page.get_by_text("Pinned, and dashed: lam = 2.")).to_be_visible()
-    page.wait_for_function(f"{MAIN}.data.some(trace => trace.name === 'pinned GRKRSL-SPC')")
+    expect(page.get_by_role("row", name="Pin 1")).to_contain_text("lam = 2")
+    page.wait_for_function(f"{MAIN}.data.some(trace => trace.name === 'Pin 1: GRKRSL-SPC')")
     figure = download(page, "SVG").read_text("utf-8")
     assert "MSD (dB)" in figure and "<path" in figure and "<image" not in figure
 
