@@ -1,29 +1,30 @@
 """Reading and writing pictures."""
 
-import io
 import math
-import os
 import warnings
-from dataclasses import dataclass
-from typing import BinaryIO
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-import pillow_heif
 from numpy.typing import ArrayLike
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from adaptcore.core import checks
 from adaptcore.core.errors import InputError
-from adaptcore.files import File, read_file
+from adaptcore.files import File, FileSource, decoders, is_file, memory, read_file
+from adaptcore.files.decoders import MAX_PIXELS
 from adaptcore.files.raster import Pixels, shrink_to, to_float, to_levels
+from adaptcore.files.stored import Admit, CameraRaw, Stored, develop, span_of
 
-pillow_heif.register_heif_opener()
+MAX_PAGES = 16
+MAX_DECODED_BYTES = 2_400_000_000  # over all pages and channels: two pages of float RGB at the largest size
 
-MAX_PIXELS = 100_000_000
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "TIFF", "BMP", "PPM", "JPEG2000")
-_TIFF_BITS, _PNG_BITS = 258, 24  # a tag, and a byte of the header
 _TOO_LARGE = f"is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+_PEAK_OVER_DECODED = 3  # the decoded samples, and their developed form, in which 16 bits can become 32
+# For each of EXIF's orientations: whether to swap rows with columns, and then OpenCV's code for the flip.
+_TURNS = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Picture:
     """Upright pixels, (h, w) or (h, w, 3), in their own type: integers span its range and floats span 0 to 1.
 
     `scale` is the file's pixels to one of these, and `deep` means more than 8 bits.
+    `black` is the level of no light, from 0 to 1, if the file states one. It is not subtracted.
     """
 
     pixels: np.ndarray
@@ -38,12 +40,13 @@ class Picture:
     deep: bool = False
     notes: tuple[str, ...] = ()
     scale: float = 1.0
+    black: float | None = None
 
 
-Source = Picture | File | str | os.PathLike[str] | BinaryIO | ArrayLike
+Source = Picture | FileSource | ArrayLike
 
 
-def load_image(source: File | str | os.PathLike[str] | BinaryIO) -> Pixels:
+def load_image(source: FileSource) -> Pixels:
     """Upright sRGB floats in [0, 1], (h, w) or (h, w, 3), with transparency on white.
 
     Anything that was left out or rescaled, such as further frames, is reported as a warning.
@@ -58,136 +61,101 @@ def as_picture(source: Source, name: str, longest: int | None = None) -> Picture
     """A file or an array as a Picture. `name` stands in when it has none of its own."""
     if isinstance(source, Picture):
         return source
-    if isinstance(source, File | str | os.PathLike) or hasattr(source, "read"):
-        return decode(read_file(source, name), longest)  # type: ignore[arg-type]
-    pixels = checks.real_array(name, source)
+    if is_file(source):
+        return decode(read_file(source, name), longest)
+    pixels = checks.real_array(name, source)  # type: ignore[arg-type]
     if pixels.ndim not in (2, 3) or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
         raise InputError(f"{name} must have shape (h, w) or (h, w, 3), not {pixels.shape}.")
     if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
         raise InputError(f"{name} {_TOO_LARGE}.")
-    if pixels.dtype.kind != "f" and pixels.dtype not in (np.uint8, np.uint16):
-        pixels = _fit_range(pixels, name)[0]
-    return Picture(_on_white(pixels), name, deep=pixels.dtype != np.uint8)
+    if pixels.shape[2:] != (4,) and (pixels.dtype.kind == "f" or pixels.dtype in (np.uint8, np.uint16)):
+        return Picture(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels, name, deep=pixels.dtype != np.uint8)
+    stored = Stored.of(pixels)
+    return Picture(develop(stored, span_of([stored], name)), name, deep=pixels.itemsize > 1)
+
+
+def as_pictures(source: Source, name: str, longest: int | None = None) -> list[Picture]:
+    """Like `as_picture`, but with every page or channel of a TIFF."""
+    return decode_all(read_file(source, name), longest) if is_file(source) else [as_picture(source, name)]
 
 
 def decode(file: File, longest: int | None = None) -> Picture:
-    """Decode a file. With `longest`, reduce it to about that many pixels a side, which JPEG does cheaply."""
-    name, notes = file.name, []
+    """A file's first picture. With `longest`, reduced to about that many pixels a side, which JPEG does cheaply."""
+    return _decode(file, longest, every=False)[0]
+
+
+def decode_all(file: File, longest: int | None = None) -> list[Picture]:
+    """The pages of a TIFF, or its channels if they are not colours. Of any other file, the first frame."""
+    return _decode(file, longest, every=True)
+
+
+def _decode(file: File, longest: int | None, every: bool) -> list[Picture]:
+    with ExitStack() as held:
+
+        def admit(area: int, size: int) -> None:
+            _check_size(file.name, area, size)
+            held.enter_context(memory.reserve(_PEAK_OVER_DECODED * size))
+
+        parts = _read(file, longest, MAX_PAGES if every else 1, admit)
+        pictures, turns = _developed(parts, file.name, longest, every), [part.orientation for part in parts]
+        del parts  # turning makes a copy, for which this frees the room
+        return [replace(one, pixels=_upright(one.pixels, turn)) for one, turn in zip(pictures, turns, strict=False)]
+
+
+def _check_size(name: str, area: int, size: int) -> None:
+    if area > MAX_PIXELS:
+        raise InputError(f"{name} {_TOO_LARGE}.")
+    if size > MAX_DECODED_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_DECODED_BYTES / 1e9:g} GB.")
+    if area == 1:
+        raise InputError(f"{name} is a single pixel.")
+
+
+def _read(file: File, longest: int | None, most: int, admit: Admit) -> list[Stored]:
     try:
-        with Image.open(io.BytesIO(file.data), formats=FORMATS) as image:
-            area = image.width * image.height
-            if area > MAX_PIXELS:
-                raise InputError(f"{name} {_TOO_LARGE}.")
-            if area == 1:
-                raise InputError(f"{name} is a single pixel.")
-            if image.format == "HEIF" and not _boxes_complete(file.data):
-                raise InputError(f"{name} is damaged or cut off.")
-            if getattr(image, "is_animated", False):
-                notes.append(f"{name} holds several frames; the first is used.")
-            if longest:
-                shrink = longest / max(image.size)
-                image.draft(None, (math.ceil(image.width * shrink), math.ceil(image.height * shrink)))
-            pixels = _deep_colour(image, file.data)
-            if pixels is None:
-                pixels = _pillow_pixels(image)
-    except UnidentifiedImageError:
-        raise InputError(f"{name} is not a picture, or is damaged. It may be {', '.join(FORMATS)}.") from None
+        return decoders.read(file, longest, most, admit)
+    except CameraRaw:
+        raise InputError(f"{file.name} is a camera's raw file. Export it as a 16-bit TIFF, and use that.") from None
     except Image.DecompressionBombError:
-        raise InputError(f"{name} {_TOO_LARGE}.") from None
-    except InputError:
+        raise InputError(f"{file.name} {_TOO_LARGE}.") from None
+    except (InputError, MemoryError, ImportError):
         raise
     except Exception as error:  # decoders raise anything from KeyError to SyntaxError on damaged data
-        raise InputError(f"{name} is damaged or cut off: {str(error).strip()}") from None
-
-    deep = pixels.dtype != np.uint8
-    if deep:
-        pixels, remarks = _fit_range(pixels, name)
-        notes += remarks
-    pixels = _on_white(pixels)
-    if longest:
-        pixels = shrink_to(pixels, longest)
-    return Picture(pixels, name, deep, tuple(notes), math.sqrt(area / (pixels.shape[0] * pixels.shape[1])))
+        raise InputError(f"{file.name} is damaged or cut off: {str(error).strip()}") from None
 
 
-def _boxes_complete(data: bytes) -> bool:
-    """libheif paints a cut-off file's missing tiles green instead of failing, so check the top-level sizes."""
-    end = 0
-    while end + 8 <= len(data):
-        size, kind = int.from_bytes(data[end : end + 4]), data[end + 4 : end + 8]
-        if size == 1:
-            size = int.from_bytes(data[end + 8 : end + 16])
-        if size < 8:  # 0 means "to the end of the file"
-            return True
-        end += size
-        if kind == b"mdat" and end > len(data):
-            return False
-    return True
+def _developed(parts: list[Stored], name: str, longest: int | None, every: bool) -> list[Picture]:
+    if every and parts[0].part and (len(parts) > MAX_PAGES or parts[0].more_frames):
+        raise InputError(f"{name} holds more than the limit of {MAX_PAGES} pages or channels.")
+    unused, pictures = parts[0].more_frames or (len(parts) > 1 and not every), []
+    for part in parts if every else parts[:1]:
+        dtype, notes = part.samples.dtype, [f"{name} holds several frames; the first is used."] * unused
+        low, high = span = span_of([other for other in parts if other.samples.dtype == dtype], name)
+        if not part.white and span != (0, 1 if dtype.kind == "f" else 65535):
+            notes.append(f"{name}: {low:g} is taken as black and {high:g} as white.")
+        pixels = shrink_to(develop(part, span), longest or MAX_PIXELS)
+        scale = math.sqrt(part.reduced * math.prod(part.samples.shape[:2]) / math.prod(pixels.shape[:2]))
+        black = None if part.black_level is None else (part.black_level - low) / (high - low)
+        label = f"{name}, {part.part}" if every and part.part else name
+        pictures.append(Picture(np.ascontiguousarray(pixels), label, pixels.itemsize > 1, tuple(notes), scale, black))
+    return pictures
 
 
-def _pillow_pixels(image: Image.Image) -> np.ndarray:
-    profile = image.info.get("icc_profile")
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode[0] in "IF":
-        pixels = np.asarray(image)
-        pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-        hidden = image.info.get("transparency")
-        return pixels if hidden is None else np.where(pixels == hidden, np.uint16(65535), pixels)
-    grey = image.mode in ("1", "L", "LA")
-    mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
-    if profile and not grey:
-        source = image if image.mode in ("CMYK", mode) else image.convert(mode)
-        try:
-            own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            if "sRGB" not in ImageCms.getProfileDescription(own):
-                return np.asarray(
-                    ImageCms.profileToProfile(source, own, ImageCms.createProfile("sRGB"), outputMode=mode)
-                )
-        except (OSError, ImageCms.PyCMSError):
-            pass  # viewers ignore a broken profile too
-    return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def _deep_colour(image: Image.Image, data: bytes) -> np.ndarray | None:
-    """The pixels of a file that Pillow would cut to 8 bits a channel; None for any other."""
-    if image.format == "HEIF" and image.info["bit_depth"] > 8:
-        return np.array(pillow_heif.open_heif(data, convert_hdr_to_8bit=False))
-    bits = data[_PNG_BITS] if image.format == "PNG" else np.max(getattr(image, "tag_v2", {}).get(_TIFF_BITS, 8))
-    if bits <= 8 or image.mode not in ("RGB", "RGBA"):
-        return None
-    image.load()  # Pillow is the stricter judge of damage
-    flags = cv2.IMREAD_UNCHANGED if image.has_transparency_data else cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    if pixels is None:
-        return None
-    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB)
-
-
-def _fit_range(pixels: np.ndarray, name: str) -> tuple[np.ndarray, list[str]]:
-    """Deep data that do not fill their type's range, or overflow 0 to 1, brought into it."""
-    low, high = min(0.0, float(pixels.min())), float(pixels.max())
-    if not math.isfinite(high) or not np.isfinite(pixels.min()):
-        raise InputError(f"{name} contains NaN or infinity.")
-    if pixels.dtype.kind == "f":
-        if low == 0 and high <= 1:
-            return pixels, []
-    elif pixels.dtype == np.uint16 and high > 4095:
-        return pixels, []
-    else:
-        high = next((full for full in (255, 4095, 65535) if high <= full), high)
-    scaled = (pixels.astype(np.float32) - low) / np.float32(high - low or 1)
-    return scaled, [] if (low, high) == (0, 65535) else [f"{name}: {low:g} is taken as black and {high:g} as white."]
-
-
-def _on_white(pixels: np.ndarray) -> np.ndarray:
-    if pixels.ndim == 3 and pixels.shape[2] in (2, 4):
-        alpha, pixels = to_float(pixels[..., -1:]), pixels[..., :-1]
-        if alpha.min() < 1:
-            pixels = to_float(pixels) * alpha + (1 - alpha)
-    return pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
+def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
+    swap, flip = _TURNS.get(orientation, (False, None)) if isinstance(orientation, int) else (False, None)
+    pixels = cv2.transpose(pixels) if swap else pixels
+    return pixels if flip is None else cv2.flip(pixels, flip, pixels if swap else None)
 
 
 def encode(pixels: Pixels, suffix: str = ".png", deep: bool = False) -> bytes:
-    """Floats in [0, 1] as the bytes of a file. 8-bit levels are taken as they are."""
-    levels = pixels if pixels.dtype == np.uint8 else to_levels(pixels, deep)
+    """Floats in [0, 1] as the bytes of a file. Levels of 8 or 16 bits are taken as they are."""
+    levels = pixels if pixels.dtype.kind == "u" else to_levels(pixels, deep)
     levels = cv2.cvtColor(levels, cv2.COLOR_RGB2BGR) if levels.ndim == 3 else levels
     return cv2.imencode(suffix, levels, [cv2.IMWRITE_JPEG_QUALITY, 80] if suffix == ".jpg" else [])[1].tobytes()
+
+
+def encode_tiff(pages: Sequence[np.ndarray]) -> bytes:
+    """A page for each array, in its own type: uint8, uint16 or float32."""
+    from adaptcore.files import tiff
+
+    return tiff.encode(pages)
