@@ -53,6 +53,10 @@ class State:
     def R(self) -> Floats:
         return self._R[:, : len(self._R)]
 
+    @property
+    def d(self) -> Floats:
+        return self._d
+
     def copy(self) -> "State":
         return State(self.W, self._d, self.R, self.seen)
 
