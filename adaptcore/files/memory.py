@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from contextvars import ContextVar
 
-Admission = Callable[[int], AbstractContextManager[object]]
-
-admission: ContextVar[Admission] = ContextVar("admission", default=lambda size: nullcontext())
+admission: Callable[[int], AbstractContextManager[object]] = nullcontext  # a server puts its own here
 
 
 def reserve(size: float) -> AbstractContextManager[object]:
-    """Hold room for a job that takes `size` bytes at its peak. Under a server this can wait, or raise InputError."""
-    return admission.get()(int(size))
+    """Hold room for a job that takes `size` bytes at its peak. Under a server this can wait, or raise InputError.
+
+    The peak includes the reservations that the job makes inside this one, also on `gather`'s threads.
+    """
+    return admission(int(size))

@@ -4,9 +4,12 @@ Nothing here imports the algorithms at once: they load while the browser starts.
 """
 
 import asyncio
+import gc
+import socket
 import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -14,7 +17,11 @@ from starlette.routing import BaseRoute, WebSocketRoute
 from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
-from adaptcore.ui import shell, streaming, visits
+from adaptcore.files import memory
+from adaptcore.ui import budget, machine, shell, streaming, traffic, visits
+
+TIDY_SECONDS = 5
+WORTH_RETURNING = 16 * 2**20  # bytes; returning memory holds every visitor up for some milliseconds
 
 # Streamlit asks an outside service for this computer's address when it listens on 0.0.0.0,
 # and when a foreign page connects. It has no setting against that.
@@ -36,6 +43,8 @@ def _load() -> None:
         # These libraries' own threads spin while they wait, which starves visitors of the cores.
         threadpool_limits(1)
         cv2.setNumThreads(1)
+        budget.shared.idle = machine.memory_in_use()
+        gc.freeze()  # the libraries stay for good, so no collection need look at them again
     finally:
         loaded.set()
 
@@ -43,10 +52,13 @@ def _load() -> None:
 def begin_run() -> None:
     """What every script run does before it draws a page."""
     loaded.wait()
+    from adaptcore.ui import uploads
+
+    uploads.take_arrived()
 
 
 def middleware() -> list[Middleware]:
-    return []
+    return [Middleware(traffic.watch)]
 
 
 def routes() -> list[BaseRoute]:
@@ -54,14 +66,45 @@ def routes() -> list[BaseRoute]:
     return [WebSocketRoute(f"{base}/live/frames", streaming.answer_requests), *shell.routes(base)]
 
 
+def _send_at_once() -> None:
+    """Without uvloop, as on Windows, each reply would wait 40 ms for the last one's acknowledgement.
+
+    Streamlit does not hand out the socket on which it listens. Connections inherit the option from it.
+    """
+    for listener in [thing for thing in gc.get_objects() if type(thing) is socket.socket]:
+        with suppress(OSError):  # not a TCP socket
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
+def _make_room(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """First what nobody needs, then absent visitors' files, one visitor at a time."""
+
+    async def release() -> bool:
+        return visits.release_one_absent()
+
+    while True:
+        machine.return_memory()
+        yield
+        if not asyncio.run_coroutine_threadsafe(release(), loop).result():
+            return
+
+
+async def _tidy() -> None:
+    level = 0
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        if visits.release_departed() or abs(machine.memory_in_use() - level) > WORTH_RETURNING:
+            await asyncio.to_thread(machine.return_memory)
+            level = machine.memory_in_use()
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    async def tidy() -> None:
-        while True:
-            await asyncio.sleep(5)
-            visits.release_departed()
-
+    _send_at_once()
+    budget.shared.limit = machine.memory_limit()
+    budget.shared.make_room = partial(_make_room, asyncio.get_running_loop())
+    memory.admission = budget.shared.admit
     threading.Thread(target=_load, daemon=True).start()
-    task = asyncio.create_task(tidy())
+    task = asyncio.create_task(_tidy())
     yield
     task.cancel()

@@ -1,18 +1,22 @@
-"""The socket over which the board asks for frames, without a script run."""
+"""The socket over which a board asks for frames, without a script run."""
 
 import asyncio
 import json
 from collections.abc import Awaitable
 from contextlib import suppress
+from urllib.parse import urlsplit
 
+from starlette import status
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
+from streamlit.web.server.server_util import is_url_from_allowed_origins
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from adaptcore.core.threads import WORKERS
 from adaptcore.ui import visits
 
-LONGEST_REQUEST = 10_000  # characters
-LONGEST_TURN = 0.15  # seconds
+LONGEST_REQUEST = 10_000  # characters; a page's settings take a few hundred
+LONGEST_TURN = 0.15  # seconds; most frames take a tenth of this
 
 _turns = asyncio.Semaphore(max(1, WORKERS // 2))
 
@@ -25,13 +29,30 @@ async def _in_turn(work: Awaitable[str]) -> str:
     return await working
 
 
+def _may_connect(socket: WebSocket) -> bool:
+    """The rule of Streamlit's own socket, with its settings: no page of another site."""
+    origin, host = socket.headers.get("origin"), socket.headers.get("host")
+    try:
+        return is_host_allowed(host) and (
+            origin is None or urlsplit(origin).netloc == host or is_url_from_allowed_origins(origin)
+        )
+    except ValueError:
+        return False
+
+
 async def answer_requests(socket: WebSocket) -> None:
+    if not _may_connect(socket):
+        return await socket.close(status.WS_1008_POLICY_VIOLATION)
     await socket.accept()
     with suppress(WebSocketDisconnect):
-        async for text in socket.iter_text():
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            if (text := message.get("text")) is None:
+                return await socket.close(status.WS_1003_UNSUPPORTED_DATA)
+            if len(text) > LONGEST_REQUEST:
+                return await socket.close(status.WS_1009_MESSAGE_TOO_BIG)
             try:
-                request = json.loads(text[:LONGEST_REQUEST])
-                answer = visits.find(request["token"]).boards[request["board"]]
+                request = json.loads(text)
+                frame = run_in_threadpool(visits.find(request["token"]).boards[request["board"]], request)
             except (ValueError, LookupError, TypeError, RecursionError):
-                return await socket.close(code=1008)
-            await socket.send_text(await _in_turn(run_in_threadpool(answer, request)))
+                return await socket.close(status.WS_1008_POLICY_VIOLATION)
+            await socket.send_text(await _in_turn(frame))

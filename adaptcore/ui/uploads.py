@@ -1,17 +1,30 @@
-"""Uploads, kept with the visit so that they survive a change of page."""
+"""Uploads, kept with the visit so that they survive a change of page and a break.
 
+Streamlit keeps the callback of every widget that a session has ever drawn. So the callbacks here
+refer to names and numbers only: one that closed over a page would keep its files for good.
+"""
+
+import secrets
+import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import RerunException, StopException, get_script_run_ctx
 
 from adaptcore.core.errors import InputError
 from adaptcore.files import File, audio, images, read_file
-from adaptcore.ui import chrome, visits
+from adaptcore.ui import budget, chrome, machine, visits
 
 PREVIEW_SIDE = 1024
+DOUBLE_CLICK_SECONDS = 2.0  # a slow one, on a slow network
+ROW_PIXELS = 38
+LOST = (
+    "Any files that you had uploaded are gone: the server was restarted, or could not keep them "
+    "while you were away. Please upload them again."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +33,42 @@ class Upload:
 
     file: File
     content: Any
+    id: str = field(default_factory=secrets.token_hex)
+
+
+@dataclass
+class _Shelf:
+    """One uploader's files. A run can be cut short at any point, so what it has still to do is recorded here."""
+
+    read: Callable[[File], Any]
+    most: int
+    on_change: Callable[[], None]
+    rows: list[Upload | None] = field(default_factory=list)  # None keeps a removed file's place
+    arrived: list[File] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    changed: bool = False
+    turn: int = 0  # a new one empties the widget
+    removed_at: float = 0.0
+    reading: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def held(self) -> list[Upload]:
+        return [upload for upload in self.rows if upload]
+
+    def take_first(self) -> None:
+        file = self.arrived.pop(0)
+        try:
+            if 1 < self.most == len(self.held):
+                raise InputError(f"{file.name} is one too many: the limit is {self.most}.")
+            budget.shared.check_room()
+            upload = Upload(file, self.read(read_file(file)))
+        except InputError as error:
+            self.refusals.append(str(error))
+        except (RerunException, StopException):  # the next run takes over
+            self.arrived.insert(0, file)
+            raise
+        else:
+            self.rows, self.changed = [*self.held[: self.most - 1], upload], True
 
 
 def preview(file: File) -> images.Picture:
@@ -32,42 +81,61 @@ def sound(file: File) -> File:
 
 
 def held(name: str) -> list[Upload]:
-    return visits.current().uploads.setdefault(name, [])
+    shelf = visits.current().uploads.get(name)
+    return shelf.held if shelf else []
 
 
 def uploader(name: str, label: str, read: Callable[[File], Any], most: int, on_change: Callable[[], None]) -> list[Any]:
-    """An uploader and its files. A refusal leaves the others. With room for one, a new file replaces it."""
-    key, uploads = f"{name}-uploader-{st.session_state.get(f'{name}-turn', 0)}", held(name)
+    """An uploader and its files. A refusal changes nothing. With room for one, a new file replaces it."""
+    visit = visits.current()
+    shelf = visit.uploads.setdefault(name, _Shelf(read, most, on_change))
+    shelf.read, shelf.most, shelf.on_change = read, most, on_change
+    key = f"{name}-uploader-{shelf.turn}"
+    st.file_uploader(label, accept_multiple_files=most > 1, key=key, on_change=_receive, args=(name, key))
+    with st.container():
+        for notice in [LOST] if visit.follows_lost_visit and not shelf.turn else shelf.refusals:
+            chrome.notice(notice)
+        _show_rows(name, shelf)
+    return [upload.content for upload in shelf.held]
 
-    def changed() -> None:
-        visits.current().forget()
-        on_change()
 
-    def take() -> None:
-        arrived, refusals, context = st.session_state[key], [], get_script_run_ctx()
-        for upload in arrived if most > 1 else filter(None, [arrived]):
-            try:
-                file = read_file(File(upload.name, upload.getvalue()))
-                if 1 < most == len(uploads):
-                    raise InputError(f"{file.name} is one too many: the limit is {most}.")
-                uploads[most - 1 :] = [Upload(file, read(file))]
-            except InputError as error:
-                refusals.append(str(error))
-            if context:  # Streamlit would keep its own copy
-                context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
-        st.session_state[f"{name}-turn"] = st.session_state.get(f"{name}-turn", 0) + 1  # empties the widget
-        st.session_state[f"{name}-refusals"] = refusals
-        changed()
+def _show_rows(name: str, shelf: _Shelf) -> None:
+    """A removed file leaves a gap for a moment, or a double-click's second half would land on the next one."""
+    if time.monotonic() - shelf.removed_at > DOUBLE_CLICK_SECONDS:
+        shelf.rows = list(shelf.held)
+    for upload in shelf.rows:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, height=ROW_PIXELS, border=False):
+            if upload:
+                st.text(upload.file.name, width="stretch")
+                st.button("Remove", key=upload.id, type="tertiary", on_click=_remove, args=(name, upload.id))
+            else:
+                st.caption("Taken out.")
 
-    def drop(index: int) -> None:
-        del uploads[index : index + 1]
-        changed()
 
-    st.file_uploader(label, accept_multiple_files=most > 1, key=key, on_change=take)
-    for refusal in st.session_state.pop(f"{name}-refusals", []):
-        chrome.notice(refusal)
-    for i, upload in enumerate(uploads):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.text(upload.file.name, width="stretch")
-            st.button("Remove", key=f"{name}-remove-{i}", type="tertiary", on_click=drop, args=(i,))
-    return [upload.content for upload in uploads]
+def _receive(name: str, key: str) -> None:
+    shelf, sent, context = visits.current().uploads[name], st.session_state[key], get_script_run_ctx()
+    shelf.turn, shelf.refusals = shelf.turn + 1, []
+    for upload in sent if isinstance(sent, list) else filter(None, [sent]):
+        shelf.arrived.append(File(upload.name, upload.getvalue()))
+        # Streamlit would keep its own copy.
+        context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[union-attr]
+
+
+def _remove(name: str, id: str) -> None:
+    shelf = visits.current().uploads[name]
+    shelf.rows = [None if upload and upload.id == id else upload for upload in shelf.rows]
+    shelf.changed, shelf.removed_at, shelf.refusals = True, time.monotonic(), []
+
+
+def take_arrived() -> None:
+    """Read new files and let their page follow, before any widget is drawn."""
+    visit = visits.current()
+    for shelf in list(visit.uploads.values()):
+        with shelf.reading:  # the run before this one may still be at it
+            while shelf.arrived:
+                shelf.take_first()
+        if shelf.changed:
+            visit.forget()
+            shelf.on_change()
+            shelf.changed = False
+            machine.return_memory()

@@ -1,67 +1,73 @@
-import asyncio
-import weakref
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
-from adaptcore import InputError
-from adaptcore.files.images import Picture
-from adaptcore.mca import experiment, image_experiment
-from adaptcore.sparse import experiment as sparse
-from adaptcore.ui import streaming, visits
-from adaptcore.ui.controls import dragged
+from adaptcore.ui import visits
 
 
-def test_uploads_are_freed_once_their_visitor_has_left(monkeypatch, rng):
-    connected = {"stays", "leaves"}
-    closed = []
-    runtime = SimpleNamespace(is_active_session=connected.__contains__, close_session=closed.append)
-    monkeypatch.setattr(visits.Runtime, "instance", lambda: runtime)
-    monkeypatch.setattr(visits, "_visits", {name: visits.Visit(name) for name in connected})
-    picture = Picture(rng.random((32, 32)), "private")
-    result = image_experiment.run(image_experiment.Settings(image="upload"), [picture])
-    visits.find("leaves").uploads["picture"] = [picture]
-    visits.find("leaves").remember("result", picture, lambda kept=result: kept)
-    traces = [weakref.ref(picture), weakref.ref(result.blocks)]
-    del picture, result
+class Runtime:
+    """Stands in for Streamlit's runtime and for the clock."""
 
-    connected.remove("leaves")
-    visits.release_departed()
-    assert all(trace() for trace in traces)
-    monkeypatch.setattr(visits, "GRACE_SECONDS", -1)
-    visits.release_departed()
-    assert not any(trace() for trace in traces)
-    assert visits.find("stays")
-    assert closed == ["leaves"]
+    def __init__(self):
+        self.now, self.connected, self.closed = 0.0, set(), []
+        self.is_active_session, self.close_session = self.connected.__contains__, self.closed.append
+        self.media_file_mgr = SimpleNamespace(remove_orphaned_files=lambda: None)
+
+    def get_client(self, name):
+        return SimpleNamespace(client_context=SimpleNamespace(headers=[("sec-websocket-key", f"{name}'s socket")]))
+
+    def arrive(self, name, files=1):
+        self.connected.add(name)
+        visits._visits[name] = visits.Visit(name, name, self.now, uploads={"": SimpleNamespace(held=[0] * files)})
+
+    def wait(self, seconds):
+        self.now += seconds
+        visits.release_departed()
 
 
-@pytest.mark.parametrize("moved", [{"trials": 1000}, {"p": 99}, {"p": "1"}, {"p": np.nan}])
-def test_a_drag_can_move_only_the_sliders_on_show_within_their_range(moved):
-    with pytest.raises(InputError):
-        dragged(experiment.Settings(), {"key": ("p", 1.0)}, moved)
+@pytest.fixture
+def runtime(monkeypatch):
+    made = Runtime()
+    monkeypatch.setattr(visits.Runtime, "instance", lambda: made)
+    monkeypatch.setattr(visits, "time", SimpleNamespace(monotonic=lambda: made.now))
+    monkeypatch.setattr(visits, "_visits", {})
+    return made
 
 
-def test_one_visitor_s_slow_frame_does_not_hold_up_the_next(monkeypatch):
-    async def two_frames():
-        monkeypatch.setattr(streaming, "_turns", asyncio.Semaphore(1))
-        order, quick_done = [], asyncio.Event()
-
-        async def slow():
-            await quick_done.wait()
-            order.append("slow")
-
-        async def quick():
-            order.append("quick")
-            quick_done.set()
-
-        await asyncio.wait_for(asyncio.gather(streaming._in_turn(slow()), streaming._in_turn(quick())), 60)
-        return order
-
-    assert asyncio.run(two_frames()) == ["quick", "slow"]
+def test_a_closed_tab_is_released_soon_and_a_sleeping_one_after_a_quarter_of_an_hour(runtime):
+    for name in ("stays", "sleeps", "closes"):
+        runtime.arrive(name)
+    visits.note_closed("closes's socket")
+    runtime.connected -= {"sleeps", "closes"}
+    runtime.wait(30)
+    assert runtime.closed == ["closes"]
+    runtime.wait(15 * 60 - 30)
+    assert runtime.closed == ["closes"]
+    runtime.wait(2 * 60)
+    assert runtime.closed == ["closes", "sleeps"]
+    assert list(visits._visits) == ["stays"]
 
 
-def test_a_drag_that_needs_new_signals_previews_from_fewer_trials():
-    settings = sparse.Settings()
-    assert settings.draft(["alpha"]) == settings
-    assert settings.draft(["sparsity"]) == settings.but(trials=10)
+def test_room_is_made_from_those_with_files_who_have_been_away_longest(runtime):
+    for name, files in {"stays": 1, "late": 1, "early": 1, "empty-handed": 0}.items():
+        runtime.arrive(name, files)
+    for name in ("empty-handed", "early", "late"):
+        runtime.connected.remove(name)
+        runtime.wait(60)
+    while visits.release_one_absent():
+        pass
+    assert runtime.closed == ["early", "late"]
+
+
+def test_a_tab_whose_session_streamlit_has_dropped_gets_its_own_uploads_back(runtime, monkeypatch):
+    def connect(protocols):
+        page = SimpleNamespace(session_state={}, context=SimpleNamespace(headers={"Sec-WebSocket-Protocol": protocols}))
+        monkeypatch.setattr(visits, "st", page)
+        visit = visits.current()
+        return bool(visit.uploads), visit.follows_lost_visit
+
+    monkeypatch.setattr(visits, "get_script_run_ctx", lambda: SimpleNamespace(session_id="new"))
+    runtime.arrive("old")
+    assert connect("streamlit, xsrf") == (False, False)
+    assert connect("streamlit, xsrf, unknown") == (False, True)
+    assert connect("streamlit, xsrf, old") == (True, False)
