@@ -5,7 +5,11 @@ import pytest
 from starlette.websockets import WebSocket
 from streamlit import net_util
 
+from adaptcore import InputError
+from adaptcore.mca import experiment as mca
+from adaptcore.sparse import experiment as sparse
 from adaptcore.ui import streaming, visits
+from adaptcore.ui.sliders import dragged
 
 GOOD = json.dumps({"token": "secret", "board": "main", "playhead": 0.5})
 
@@ -81,3 +85,15 @@ def test_one_visitor_s_slow_frame_does_not_hold_up_the_next(monkeypatch):
         return order
 
     assert asyncio.run(two_frames()) == ["quick", "slow"]
+
+
+@pytest.mark.parametrize("moved", [{"trials": 1000}, {"p": 99}, {"p": "1"}, {"p": float("nan")}])
+def test_a_drag_can_move_only_the_sliders_on_show_within_their_range(moved):
+    with pytest.raises(InputError):
+        dragged(mca.Settings(), moved)
+
+
+def test_a_drag_that_needs_new_signals_previews_from_fewer_trials():
+    settings = sparse.Settings()
+    assert settings.draft(["alpha"]) == settings
+    assert settings.draft(["sparsity"]) == settings.but(trials=10)
