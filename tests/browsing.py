@@ -50,7 +50,7 @@ def grab(page, start):
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name).filter(visible=True).first
+    return page.get_by_role("button", name=re.compile(rf"(^|\s){re.escape(name)}")).filter(visible=True).first
 
 
 def download(page, name):

@@ -43,8 +43,8 @@ def visit(browser, address):
     """Opens a path as a new visitor. Afterwards: no script error, no traceback, and no other host contacted."""
     pages, faults = [], []
 
-    def open_path(path, base=address, ready=CHART):
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    def open_path(path, base=address, ready=CHART, **device):
+        page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | device)
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on(

@@ -18,6 +18,7 @@ Trace = dict[str, Any]
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#1b86c9", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 GREY = "#858b96"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, GREY)
+DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")  # so that a series also reads in grey
 
 _AXIS = {"zeroline": False, "showline": True, "ticks": "outside", "ticklen": 3, "title": {"standoff": 6}}
 TEMPLATE = {

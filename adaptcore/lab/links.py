@@ -12,6 +12,7 @@ from adaptcore.lab.settings import BaseSettings, write
 VERSION = 1
 _NOT_OURS = ("utm_", "fbclid", "gclid", "embed")  # added by mail programs, social sites and Streamlit
 
+CLAIM_KEY = "claim"  # in a link from the papers' verdicts
 MOST_PINS, LONGEST_NAME = 5, 30
 _PIN_KEYS = [f"pin{number + 1}" for number in range(MOST_PINS)]
 
@@ -48,7 +49,7 @@ def read_query(kind: type[BaseSettings], query: Mapping[str, str]) -> tuple[dict
         return {}, [_wrong_version("v", query["v"])]
     specs, stored, values, problems = kind.specs(), {}, {}, []
     for name, text in query.items():
-        if name not in ("v", *_PIN_KEYS) and not name.startswith(_NOT_OURS):
+        if name not in ("v", CLAIM_KEY, *_PIN_KEYS) and not name.startswith(_NOT_OURS):
             try:
                 stored[name] = specs[name].read(name, text) if name in specs else text
             except InputError as error:

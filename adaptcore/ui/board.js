@@ -22,7 +22,7 @@ class Board {
     this.listening = new AbortController();
     const on = (type, handler) => addEventListener(type, handler, { signal: this.listening.signal });
     for (const type of ["ac-slide", "ac-commit"]) on(type, ({ detail }) => detail.group === this.run?.group && this.slide(detail));
-    on("ac-restyle", () => this.restyle());
+    on("ac-restyle", () => this.frame && (this.restyle(), this.show(this.frame)));
     this.pinging = setInterval(() => this.ping(), PING_MS);
   }
 

@@ -10,9 +10,11 @@ from browsing import (
     query,
     slider,
     summary,
+    thumb,
 )
 from playwright.sync_api import expect
 
+from adaptcore import catalog
 from adaptcore.mca import experiment as mca
 
 
@@ -120,3 +122,98 @@ def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     button(page, "Reset").click()
     expect(slider(page, "λ")).to_have_value("2")
     expect(button(page, "Unpin")).to_have_count(0)
+
+
+def centre(page):
+    box = page.locator(".ac-board .nsewdrag").first.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_a_double_click_on_a_map_picks_its_point(visit):
+    page = visit("/stability")
+    page.mouse.dblclick(*centre(page))
+    expect(page).to_have_url(re.compile(r"p=1&eta=0.2&"))
+    expect(summary(page)).to_have_text(catalog.run(catalog.KINDS["stability"](eta=0.2)).summary)
+
+
+def test_a_double_click_zooms_out_to_the_present_figure(visit):
+    page = visit("/minor-components")
+    page.get_by_text("More settings").click()
+    page.get_by_role("spinbutton", name="Steps").fill("100")
+    page.keyboard.press("Enter")
+    page.wait_for_function(f"{MAIN}.layout.xaxis.range[1] === 2")
+    x, y = centre(page)
+    page.mouse.move(x - 150, y - 50)
+    page.mouse.down()
+    page.mouse.move(x + 50, y + 50, steps=5)
+    page.mouse.up()
+    page.wait_for_function(f"{MAIN}.layout.xaxis.range[1] < 1.9")
+    page.mouse.dblclick(x, y)
+    page.wait_for_function(f"String({MAIN}.layout.xaxis.range) === '0,2'")
+
+
+def test_charts_still_follow_when_plotly_is_built_otherwise(visit):
+    page = visit("/minor-components")
+    page.evaluate(f"() => {{ {MAIN}._fullData.forEach((trace) => (trace._module = {{ ...trace._module, calc: 0 }})) }}")
+    grab(page, "p")(30)
+    expect_drawn(page, mca.Settings(p=float(slider(page, "p").input_value())))
+
+
+def test_a_download_pressed_during_a_recomputation_gives_the_new_result(visit):
+    page = visit("/image-mca?image=cat")
+    expect(button(page, "reconstruction.png")).to_be_visible()
+    slider(page, "Steps").press("End")
+    saved = download(page, "reconstruction.png").read_bytes()
+    assert (
+        saved == catalog.files(catalog.run(catalog.KINDS["image-mca"](image="cat", steps=4000)))["reconstruction.png"]()
+    )
+
+
+def test_step_shows_each_update_beside_the_chart(visit):
+    page, result = visit("/ica-convergence"), catalog.run(catalog.KINDS["ica-convergence"]())
+    last = catalog.board(result).frames - 1
+    for step in range(3):
+        button(page, "Step").click()
+        expect(page.locator(".ac-player output")).to_have_text(catalog.board(result, step / last).clock)
+    lines = page.locator("figure", has_text="This update").locator("p")
+    expect(lines).to_have_text(list(catalog.explain(result, 2 / last)))
+    expect(lines.last).to_be_in_viewport()
+
+
+def test_a_file_for_class_works_offline_with_its_slider(visit, tmp_path):
+    page = visit("/minor-components?trials=3")
+    button(page, "Share").click()
+    file = download(page, "slides.html").rename(tmp_path / "slides.html")
+    assert file.stat().st_size <= 10**7
+    page = visit("", file.as_uri(), ".js-plotly-plot .main-svg")
+    expect(page.get_by_role("status").last).to_have_text(catalog.run(mca.Settings(trials=3)).summary)
+    page.get_by_role("slider").press("Home")
+    expect(page.get_by_role("status").last).to_have_text(catalog.run(mca.Settings(trials=3, p=0.0)).summary)
+
+
+def test_presenting_enlarges_the_type_and_hides_the_menus(visit):
+    page = visit("/minor-components")
+    button(page, "Present").click()
+    expect(page.get_by_test_id("stHeader")).to_be_hidden()
+    page.wait_for_function(f"{MAIN}._fullLayout.font.size >= 17")
+    expect(page.locator(".ac-board figure").first).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stHeader")).to_be_visible()
+
+
+def test_a_finger_drags_a_slider_beside_its_chart_and_taps_a_map(visit):
+    page = visit("/stability", viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    x, y = thumb(page, "p")
+    screen = page.context.new_cdp_session(page)
+    for kind, points in (("Start", [x]), *(("Move", [x + pixels]) for pixels in (20, 40, 60))):
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [{"x": points[0], "y": y}]})
+    expect(slider(page, "p")).not_to_have_value("1")
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(page).to_have_url(re.compile(r"p=1\.\d+&"))
+    moved = catalog.KINDS["stability"](p=float(slider(page, "p").input_value()))
+    expect(summary(page)).to_have_text(catalog.run(moved).summary)
+
+    page.locator(".ac-board figure").first.evaluate("figure => figure.scrollIntoView({ block: 'end' })")
+    expect(slider(page, "p")).to_be_in_viewport(ratio=1)
+    page.touchscreen.tap(*centre(page))
+    expect(page).to_have_url(re.compile(r"p=1&eta=0.2&"))
