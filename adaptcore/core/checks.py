@@ -126,10 +126,3 @@ def generator(random_state: int | np.random.Generator | None) -> np.random.Gener
         return np.random.default_rng(random_state)
     except (TypeError, ValueError):
         raise InputError(f"random_state must be a seed, a Generator or None, not {random_state!r}.") from None
-
-
-def sample_rows(value: ArrayLike, n_columns: int) -> Floats:
-    rows = finite_array("X", value, 2)
-    if rows.shape[1] != n_columns:
-        raise InputError(f"X has {rows.shape[1]} columns, but this estimator needs {n_columns}.")
-    return rows

@@ -1,7 +1,7 @@
 """Progress reports from any depth of a computation, to whoever is waiting for it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[float, str], object]
@@ -19,15 +19,20 @@ def watch(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+def muted() -> AbstractContextManager[None]:
+    """For a step whose own reports are not the whole's."""
+    return watch(lambda fraction, stage: None)
+
+
 def report(fraction: float, stage: str) -> None:
     if listener := _listener.get():
         listener(fraction, stage)
 
 
 @contextmanager
-def part(index: int, count: int, stage: str) -> Iterator[None]:
-    """Report what happens inside as one of `count` equal parts of the whole."""
+def part(index: int, count: int, stage: str, length: int = 1) -> Iterator[None]:
+    """Report what happens inside as `length` of `count` equal parts of the whole."""
     outer = _listener.get()
     report(index / count, stage)
-    with watch(outer and (lambda fraction, _: outer((index + fraction) / count, stage))):
+    with watch(outer and (lambda fraction, _: outer((index + length * fraction) / count, stage))):
         yield

@@ -137,8 +137,6 @@ def _emit_exp(builder: Any, x: Any) -> Any:
 
 splat = _lanewise(lambda builder, a: a)
 exp = _lanewise(_emit_exp)
-magnitude = _lanewise(lambda builder, a: _llvm(builder, "fabs", a))
-with_sign_of = _lanewise(lambda builder, a, b: _llvm(builder, "copysign", a, b))
 
 
 def _define(symbols: list[Any], instruction: str) -> None:
@@ -150,7 +148,6 @@ def _define(symbols: list[Any], instruction: str) -> None:
 _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub, operator.isub], "fsub")
 _define([operator.mul, operator.imul], "fmul")
-_define([operator.truediv], "fdiv")
 
 
 if config.DISABLE_JIT:
@@ -169,4 +166,7 @@ if config.DISABLE_JIT:
     def store(array: np.ndarray, index: int, value: Any) -> None:
         array.flat[index : index + WIDTH] = value
 
-    total, exp, magnitude, with_sign_of = (lambda value: np.asarray(value).sum()), np.exp, np.abs, np.copysign
+    def total(value: Any) -> float:
+        return np.asarray(value).sum()
+
+    exp = np.exp

@@ -34,7 +34,7 @@ def gather(
     try:
         outcomes = []
         for i in indices:
-            with progress.watch(lambda fraction, stage: None):  # an item's own reports are not the whole's
+            with progress.muted():
                 outcomes.append(work(items[i]) if here and futures[i].cancel() else futures[i].result())
             progress.report(sum(future.done() for future in futures.values()) / len(items), stage)
         return outcomes

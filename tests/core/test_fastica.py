@@ -40,7 +40,7 @@ def test_every_step_matches_the_equations(rng, method, lam, contrast):
 @given(
     st.integers(0, 10**6),
     st.integers(2, 6),
-    st.sampled_from(METHODS),
+    st.sampled_from(["auto", *METHODS]),
     st.sampled_from([("logcosh", "logcosh"), ("gauss", "exp")]),
 )
 def test_agrees_with_scikit_learn(seed, n, method, contrasts):
@@ -112,12 +112,12 @@ def test_the_performance_index_by_hand():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: FastICA(lam=0), "lam"),
-        (lambda: FastICA(method="magic"), "method must be one of"),
+        (lambda: FastICA(lam=0).fit(np.eye(3)), "lam"),
+        (lambda: FastICA(method="magic").fit(np.eye(3)), "method must be one of"),
         (lambda: FastICA().fit(np.ones(9)), "a row for each sample"),
         (lambda: FastICA().fit(np.ones((2, 50))), "more samples than components"),
         (lambda: FastICA().fit([[1, 2], [3, np.inf], [0, 1]]), "NaN or infinity"),
-        (lambda: FastICA().fit([[1, 0.1], [3, 0.1], [0, 0.1]]), "rank 1"),
+        (lambda: FastICA(2).fit([[1, 0.1], [3, 0.1], [0, 0.1]]), "rank 1"),
         (lambda: FastICA().transform([[1, 2]]), "not fitted"),
     ],
 )

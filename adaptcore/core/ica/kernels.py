@@ -1,19 +1,23 @@
-"""FastICA's passes over the data, and its iterations. Equation numbers are the paper's.
+"""FastICA's passes over the data, compiled. `equations.py` has the mathematics in plain NumPy.
 
-Samples are held in blocks[b, channel, BLOCK], which fit the processor's cache. The last
-block is padded with zeros, and every sum is arranged so that a zero adds nothing.
+Samples are taken a block at a time, with a row for each channel, so that the loops run along memory
+that is in the cache. numba turns such loops into vector instructions by itself.
 """
 
 import math
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.core.simd import WIDTH, exp, inlined, kernel, load, magnitude, splat, store, total, with_sign_of
+from adaptcore.core.simd import inlined, kernel
 
-BLOCK = 256
+BLOCK = 512
+SLOPE, LEVEL = -2, -1  # the columns of `expect` that hold E[g′(y)] and E[G(y)]
+
+HALVINGS = 6
+SERIES = tuple(1 / math.factorial(degree) for degree in range(7, -1, -1))
+NEGLIGIBLE = 40  # exp(−40) is lost when added to 1
 
 
 class Contrast(IntEnum):
@@ -22,129 +26,152 @@ class Contrast(IntEnum):
     KURTOSIS = 2  # G = y⁴/4
 
 
-class Rule(NamedTuple):
-    contrast: int
-    third_order: bool
-    lam: float
-    descent_steps: int
-    tol: float
-    max_iter: int
-
-
-# For standard normal ν, by contrast: E[G(ν)]; and √N times the deviation of J on N whitened samples of ν.
-GAUSSIAN_LEVEL = (0.374567207491438, 1 - math.sqrt(0.5), 0.75)
-GAUSSIAN_SPREAD = (0.35347, 0.57215, math.sqrt(24))
-
-
 @inlined
-def _inner(a: Floats, row: int, b: Floats, other: int) -> float:
-    """The dot product of two rows of BLOCK numbers, in four sums so that none waits for the last."""
-    first = second = third = fourth = splat(0.0)
-    i, j = row * BLOCK, other * BLOCK
-    for t in range(0, BLOCK, 4 * WIDTH):
-        first += load(a, i + t) * load(b, j + t)
-        second += load(a, i + t + WIDTH) * load(b, j + t + WIDTH)
-        third += load(a, i + t + 2 * WIDTH) * load(b, j + t + 2 * WIDTH)
-        fourth += load(a, i + t + 3 * WIDTH) * load(b, j + t + 3 * WIDTH)
-    return total(first + second + third + fourth)
-
-
-@inlined
-def _project(block: Floats, W: Floats, row: int, out: Floats, place: int) -> None:
-    """Row `place` of `out` ← W[row] · block."""
-    for t in range(0, BLOCK, 4 * WIDTH):
-        first = second = third = fourth = splat(0.0)
-        for k in range(W.shape[1]):
-            at, weight = k * BLOCK + t, W[row, k]
-            first += load(block, at) * weight
-            second += load(block, at + WIDTH) * weight
-            third += load(block, at + 2 * WIDTH) * weight
-            fourth += load(block, at + 3 * WIDTH) * weight
-        at = place * BLOCK + t
-        store(out, at, first)
-        store(out, at + WIDTH, second)
-        store(out, at + 2 * WIDTH, third)
-        store(out, at + 3 * WIDTH, fourth)
+def _scratch(rows: int, like: Floats) -> Floats:
+    """A block that starts on a cache line, so that no vector straddles two."""
+    memory = np.empty(rows * BLOCK + 16, like.dtype)
+    start = -np.int64(memory.ctypes.data) % 64 // memory.itemsize
+    return memory[start : start + rows * BLOCK].reshape(rows, BLOCK)
 
 
 @kernel
-def gather_blocks(X: Floats, origin: Floats, blocks: Floats) -> Floats:
-    """Copy the rows of X − origin into blocks. Returns their sums of products, and in the last row their sums."""
-    count, n = X.shape
-    sums, ones = np.zeros((n + 1, n)), np.ones(BLOCK)
-    for b in range(blocks.shape[0]):
-        block = blocks[b]
-        for i in range(n):
-            for t in range(min(BLOCK, count - b * BLOCK)):
-                block[i, t] = X[b * BLOCK + t, i] - origin[i]
-            for j in range(i + 1):
-                sums[i, j] += _inner(block, i, block, j)
-                sums[j, i] = sums[i, j]
-            sums[n, i] += _inner(block, i, ones, 0)
+def _multiply(W: Floats, block: Floats, Y: Floats) -> None:
+    """Y ← W · block. Four channels at a time make a quarter of the trips to Y."""
+    m, n = W.shape
+    for i in range(m):
+        for t in range(BLOCK):
+            Y[i, t] = W[i, 0] * block[0, t]
+    for k in range(1, n - 3, 4):
+        for i in range(m):
+            a, b, c, d = W[i, k], W[i, k + 1], W[i, k + 2], W[i, k + 3]
+            for t in range(BLOCK):
+                Y[i, t] += a * block[k, t] + b * block[k + 1, t] + c * block[k + 2, t] + d * block[k + 3, t]
+    for k in range(n - (n - 1) % 4, n):
+        for i in range(m):
+            a = W[i, k]
+            for t in range(BLOCK):
+                Y[i, t] += a * block[k, t]
+
+
+@kernel
+def _add_products(Y: Floats, block: Floats, sums: Floats) -> None:
+    """sums += Y · blockᵀ, again four channels at a time."""
+    m, n, zero = len(Y), len(block), Y.dtype.type(0)
+    for k in range(0, n - 3, 4):
+        for i in range(m):
+            a = b = c = d = zero
+            for t in range(BLOCK):
+                a += Y[i, t] * block[k, t]
+                b += Y[i, t] * block[k + 1, t]
+                c += Y[i, t] * block[k + 2, t]
+                d += Y[i, t] * block[k + 3, t]
+            for j, product in enumerate((a, b, c, d)):
+                sums[i, k + j] += product
+    for k in range(n - n % 4, n):
+        for i in range(m):
+            a = zero
+            for t in range(BLOCK):
+                a += Y[i, t] * block[k, t]
+            sums[i, k] += a
+
+
+@kernel
+def _take_rows(X: Floats, origin: Floats, block: Floats) -> None:
+    """The first rows of X − origin, as the block's columns. Zeros fill what is left."""
+    size = min(len(X), BLOCK)
+    for k in range(origin.size):
+        for t in range(size):
+            block[k, t] = X[t, k] - origin[k]
+        for t in range(size, BLOCK):
+            block[k, t] = 0
+
+
+@kernel
+def moments(X: Floats, origin: Floats) -> Floats:
+    """The sums of products of the columns of X − origin, and in the last row their sums."""
+    n = origin.size
+    sums, block = np.zeros((n + 1, n)), _scratch(n + 1, X)
+    block[n] = 1
+    for start in range(0, len(X), BLOCK):
+        _take_rows(X[start:], origin, block)
+        _add_products(block, block[:n], sums)
     return sums
 
 
 @kernel
-def whiten_blocks(blocks: Floats, count: int, mean: Floats, K: Floats) -> None:
-    """z = K (x − mean) for the first `count` samples, written over each block's first channels."""
-    m, n = K.shape
-    centred = np.empty((n, BLOCK))
-    for b in range(blocks.shape[0]):
-        block = blocks[b]
-        for k in range(n):
-            for t in range(k * BLOCK, (k + 1) * BLOCK, WIDTH):
-                store(centred, t, load(block, t) - mean[k])
-        for i in range(m):
-            _project(centred, K, i, block, i)
-            for t in range(count - b * BLOCK, BLOCK):
-                block[i, t] = 0.0
+def project(X: Floats, mean: Floats, K: Floats, out: Floats, first: int) -> None:
+    """K (x − mean) for each row x of X, into the columns of `out` from `first` on."""
+    block, Y = _scratch(mean.size, X), _scratch(len(K), X)
+    for start in range(0, len(X), BLOCK):
+        _take_rows(X[start:], mean, block)
+        _multiply(K, block, Y)
+        for i in range(len(K)):
+            row = out[i, first + start :]
+            for t in range(min(len(X) - start, BLOCK)):
+                row[t] = Y[i, t]
+
+
+@inlined
+def _decay(x: float, real: type) -> float:
+    """exp(−x) for x ≥ 0, as exp(−x/64)⁶⁴, to within 10⁻¹³. A call of `math.exp` would not be vectorised."""
+    small, value = min(x, real(NEGLIGIBLE)) * real(-(0.5**HALVINGS)), real(SERIES[0])
+    for coefficient in SERIES[1:]:
+        value = value * small + real(coefficient)
+    for _ in range(HALVINGS):
+        value *= value
+    return value
 
 
 @kernel
-def expect(blocks: Floats, count: int, W: Floats, contrast: int) -> Floats:
-    """One pass. For each row w of W and y = wᵀz, these blocks' share of E[z g(y)], E[g′(y)] − g′(0) and E[G(y)]."""
-    m, n = W.shape
-    sums, g, decay, lanes = np.zeros((m, n + 2)), np.empty(BLOCK), np.empty(BLOCK), np.empty(WIDTH)
-    for b in range(blocks.shape[0]):
-        block = blocks[b]
-        for i in range(m):
-            _project(block, W, i, g, 0)
-            slope = level = splat(0.0)
-            if contrast == Contrast.LOGCOSH:
-                # log cosh y = |y| + log((1 + e)/2), with one logarithm for a whole block's product.
-                product = splat(1.0)
-                for t in range(0, BLOCK, WIDTH):  # a loop of its own runs faster
-                    store(decay, t, exp(magnitude(load(g, t)) * -2.0))
-                for t in range(0, BLOCK, WIDTH):
-                    y, e = load(g, t), load(decay, t)
-                    tanh = (1.0 - e) / (1.0 + e)
-                    store(g, t, with_sign_of(tanh, y))
-                    slope -= tanh * tanh
-                    level += magnitude(y)
-                    product *= e * 0.5 + 0.5
-                store(lanes, 0, product)
-                whole = 1.0
-                for t in range(WIDTH):
-                    whole *= lanes[t]
-                sums[i, n + 1] += math.log(whole)
-            elif contrast == Contrast.GAUSS:
-                for t in range(0, BLOCK, WIDTH):
-                    y = load(g, t)
-                    e = exp(y * y * -0.5)
-                    store(g, t, y * e)
-                    slope += (1.0 - y * y) * e - 1.0
-                    level += 1.0 - e
-            else:
-                for t in range(0, BLOCK, WIDTH):
-                    y = load(g, t)
-                    store(g, t, y * y * y)
-                    slope += y * y * 3.0
-                    level += y * y * y * y * 0.25
-            sums[i, n] += total(slope)
-            sums[i, n + 1] += total(level)
+def _apply(y: Floats, contrast: int) -> tuple[float, float]:
+    """y ← g(y). Returns the sums of g′(y) and G(y). Constants take y's type, or float32 would be widened."""
+    real = y.dtype.type
+    slope, level, one, half = real(0), real(0), real(1), real(0.5)
+    if contrast == Contrast.LOGCOSH:
+        for t in range(y.size):
+            e = _decay(abs(y[t] + y[t]), real)
+            tanh = (one - e) / (one + e)
+            slope += one - tanh * tanh
+            level += abs(y[t])
+            y[t] = math.copysign(tanh, y[t])
+        product = 1.0  # log cosh y = |y| − log(1 + |tanh y|), with one logarithm for the whole block
+        for t in range(y.size):
+            product *= 1.0 + abs(y[t])
+        return slope, level - math.log(product)
+    if contrast == Contrast.GAUSS:
+        for t in range(y.size):
+            e = _decay(half * y[t] * y[t], real)
+            slope += (one - y[t] * y[t]) * e
+            level += one - e
+            y[t] *= e
+        return slope, level
+    for t in range(y.size):
+        square = y[t] * y[t]
+        slope += square
+        level += square * square
+        y[t] *= square
+    return 3 * slope, level / 4
 
-            for k in range(n):
-                sums[i, k] += _inner(block, k, g, 0)
+
+@kernel
+def expect(z: Floats, first: int, stop: int, W: Floats, contrast: int) -> Floats:
+    """One pass. For each row w of W and y = wᵀz, these samples' share of E[z g(y)], E[g′(y)] and E[G(y)]."""
+    (m, n), count = W.shape, z.shape[1]
+    sums, block, Y = np.zeros((m, n + 2)), _scratch(n, z), _scratch(m, z)
+    for start in range(first, stop, BLOCK):
+        size = min(stop - start, BLOCK)
+        for k in range(n):
+            row = z[k, start:]
+            for t in range(size):
+                block[k, t] = row[t]
+            for t in range(size, BLOCK):
+                block[k, t] = 0
+        _multiply(W, block, Y)
+        for i in range(m):
+            slope, level = _apply(Y[i, :size], contrast)
+            sums[i, SLOPE] += slope
+            sums[i, LEVEL] += level
+        _add_products(Y, block, sums)
     for i in range(m):
         for k in range(n + 2):
             sums[i, k] /= count
@@ -152,114 +179,13 @@ def expect(blocks: Floats, count: int, W: Floats, contrast: int) -> Floats:
 
 
 @kernel
-def _dot(a: Floats, b: Floats) -> float:
-    """Over a's length: b may be a row from `expect`, which is longer."""
-    result = 0.0
-    for k in range(a.size):
-        result += a[k] * b[k]
-    return result
-
-
-@kernel
-def _blend(v: Floats, keep: float, other: Floats, add: float) -> None:
-    """v ← keep·v + add·other"""
-    for k in range(v.size):
-        v[k] = keep * v[k] + add * other[k]
-
-
-@kernel
-def _deflate(v: Floats, earlier: Floats) -> None:
-    for i in range(len(earlier)):
-        _blend(v, 1.0, earlier[i], -_dot(v, earlier[i]))
-
-
-@kernel
-def _normalise(v: Floats) -> None:
-    _blend(v, 1 / max(math.sqrt(_dot(v, v)), 1e-300), v, 0.0)
-
-
-@kernel
-def _curvature(w: Floats, means: Floats, contrast: int) -> float:
-    """J = E[g′(y)] − β, from w's row of `expect`."""
-    return (means[w.size] + (contrast != Contrast.KURTOSIS) - _dot(w, means)) or 1e-12
-
-
-@kernel
-def extract(blocks: Floats, count: int, earlier: Floats, rule: Rule, path: Floats) -> tuple[int, bool]:
-    """Find one unit vector, orthogonal to the rows of `earlier`, from the start path[0].
-
-    Each descent step, then each iteration, fills the next row of `path`.
-    Returns how many rows that was, and whether the iterations converged.
-    """
-    n, lam = path.shape[1], rule.lam
-    _deflate(path[0], earlier)
-    _normalise(path[0])
-    if len(earlier) == n - 1:
-        return 0, True  # only one direction is left
-    for step in range(len(path) - 1):
-        w, new = path[step], path[step + 1]
-        means = expect(blocks, count, path[step : step + 1], rule.contrast)[0]
-        beta, J = _dot(w, means), _curvature(w, means, rule.contrast)
-        F = means[:n]
-        _blend(F, 1.0, w, -beta)
-        _deflate(F, earlier)
-        _blend(new, 0.0, w, 1.0)
-        if step < rule.descent_steps:  # eq. 14: turn up the negentropy's slope by π/8, π/16, …
-            angle = math.copysign(math.pi / 8 * 0.5**step, means[n + 1] - GAUSSIAN_LEVEL[rule.contrast])
-            _normalise(F)
-            _blend(new, math.cos(angle), F, math.sin(angle))
-        elif rule.third_order:  # eq. 12–13, with β and J frozen at w, and v left unnormalised
-            _blend(new, 1.0, F, -lam / J)
-            Fv = expect(blocks, count, path[step + 1 : step + 2], rule.contrast)[0][:n]
-            _blend(Fv, 1.0, new, -beta)
-            _blend(Fv, 1.0, F, lam * lam + lam - 1)
-            _blend(new, 0.0, w, 1.0)
-            _blend(new, 1.0, Fv, -1 / (lam * lam * J))
-        else:  # eq. 7
-            _blend(new, 1.0, F, -1 / J)
-        _deflate(new, earlier)
-        _normalise(new)
-
-        change = F
-        _blend(change, 0.0, new, 1.0)
-        _blend(change, 1.0, w, -math.copysign(1.0, _dot(new, w)))
-        if step >= rule.descent_steps and _dot(change, change) < rule.tol**2:
-            return step + 1, True
-    return len(path) - 1, False
-
-
-@kernel
-def turn_pairs(W: Floats, means: Floats, contrast: int, angles: Floats, damping: Floats, J: Floats) -> float:
-    """Ours: one Newton step on all rows at once, so that none inherits an earlier one's error.
-
-    Each pair of rows turns by its own angle. `angles` and `damping` carry over from the
-    last step, to calm a pair that swings back and forth. Fills J, and returns the largest angle.
-    """
-    m = len(W)
-    largest, spare = 0.0, np.zeros(m)
-    for i in range(m):
-        J[i] = _curvature(W[i], means[i], contrast)
-        for j in range(i):
-            slope = math.copysign(1.0, J[j]) * _dot(W[i], means[j]) - math.copysign(1.0, J[i]) * _dot(W[j], means[i])
-            angle = math.atan(slope / (abs(J[i]) + abs(J[j])))
-            swings = angle * angles[i, j] < -0.5 * angles[i, j] ** 2
-            damping[i, j] = damping[i, j] / 2 if swings else min(1.0, damping[i, j] * 1.2)
-            angles[i, j], largest = angle, max(largest, abs(angle))
-    for i in range(m):
-        for j in range(i):
-            cos, sin = math.cos(damping[i, j] * angles[i, j]), math.sin(damping[i, j] * angles[i, j])
-            _blend(spare, 0.0, W[i], 1.0)
-            _blend(W[i], cos, W[j], sin)
-            _blend(W[j], cos, spare, -sin)
-    return largest
-
-
-@kernel
-def thin(blocks: Floats, count: int, sample: Floats) -> None:
-    """Fill the blocks of `sample` with samples spread over the first `count`."""
-    size = sample.shape[0] * BLOCK
-    stride = count // size
+def thin(z: Floats, sample: Floats) -> None:
+    """Fill `sample` with columns spread over z."""
+    count, size = z.shape[1], sample.shape[1]
     for t in range(size):
-        source = t * count // size + (t * t // 3) % stride  # uneven, so that no period in the data aliases
-        for k in range(sample.shape[1]):
-            sample[t // BLOCK, k, t % BLOCK] = blocks[source // BLOCK, k, source % BLOCK]
+        source = t * count // size + (t * t // 3) % (count // size)  # uneven, so that no period in the data aliases
+        for k in range(len(z)):
+            sample[k, t] = z[k, source]
+
+
+GAUSSIAN_LEVEL = (0.374567207491438, 1 - math.sqrt(0.5), 0.75)
