@@ -20,11 +20,18 @@ page.show(
     \end{aligned}""",
     {
         "z": "the mixtures, whitened: uncorrelated, with unit variance.",
-        "w, y": "the unit vector that is sought, and the output y = wᵀz.",
-        "G, g": "the contrast and its derivative. Negentropy is how far E[G(y)] lies from a Gaussian's.",
+        "w, w⁺, y": "the unit vector that is sought, the same after one step, and the output y = wᵀz.",
+        "E": "the mean over all pixels.",
+        "G, g, g′": "the contrast, a function whose mean tells a Gaussian from other data; and its two derivatives.",
+        "Negentropy": "how far E[G(y)] lies from a Gaussian's, squared. A mixture is more Gaussian than its sources.",
+        "F, v": "the gradient, which is zero at a peak or a valley; and the third-order step's trial point.",
         "β, J": "E[y g(y)], and the curvature E[g′(y)] − β.",
-        "λ": "the free parameter of the third-order step.",
-        "Pass": "one sweep over all the pixels. A third-order iteration needs two, and a descent step one.",
+        "λ": "the free parameter of the third-order step; on this page, not an eigenvalue.",
+        "‖w⁺ ∓ w‖": "the change in one step; w and −w count as the same. Below 10⁻⁶, the search has converged.",
+        "Descent step": "a plain turn uphill before the first iteration. It is ringed, and not counted as one.",
+        "PI": "the performance index: how much of each source is left in the other output. 0 is perfect.",
+        "±": "the 95% confidence interval of a mean over the random starts. Methods are compared start by start.",
+        "Pass": "one run through all the pixels. A third-order iteration needs two, and a descent step one.",
         "Reconstructed": (
             "from the paper's text: the third-order step, the descent step and PI. Our copy lacks those equations."
         ),

@@ -1,8 +1,7 @@
 import streamlit as st
 
-from adaptcore import catalog
 from adaptcore.mca.notation import RULE, SYMBOLS
-from adaptcore.ui import sharing, uploads
+from adaptcore.ui import uploads
 from adaptcore.ui.workbench import Workbench
 
 page = Workbench(
@@ -23,19 +22,18 @@ with page.side:
     page.lessons()
     page.fold("More settings", "seed")
 
-result = page.show(
+page.show(
     RULE,
     SYMBOLS
     | {
         "Data": "the picture's 8×8 blocks, less their mean, scaled to unit length.",
-        "Error": "1 − ‖reconstruction‖/‖original‖, on those blocks.",
+        "Error": "1 − ‖reconstruction‖/‖original‖, on those unit-length blocks and not on the picture's own pixels.",
+        "Exact": "the same with R's true eigenvectors in place of the learnt W.",
     },
     pictures,
 )
+page.downloads()
 with page.below:
-    if result:
-        for name, make in catalog.files(result).items():
-            sharing.download(name, make)
     if controls["image"] == "lenna":
         st.caption(
             "Lenna is here because the paper uses it. "

@@ -1,4 +1,5 @@
-from adaptcore.mca.notation import RULE, SYMBOLS
+from adaptcore.mca.notation import CURVE_SYMBOLS, RULE, SIMULATION_SYMBOLS, SYMBOLS
+from adaptcore.ui import model_controls
 from adaptcore.ui.workbench import Workbench
 
 page = Workbench(
@@ -10,9 +11,7 @@ page = Workbench(
 with page.side:
     page.controls.show("p", "eta", "known")
     page.lessons()
-    page.fold("More settings", "spectrum", "n", "r", "weights", "start", "steps", "trials", "seed")
+    model_controls.show(page.controls)
+    page.fold("More settings", "start", "steps", "trials", "seed")
 
-page.show(
-    RULE,
-    SYMBOLS | {"Bands": "hold the middle 80% of the trials. Red lines are diverged trials."},
-)
+page.show(RULE, SYMBOLS | CURVE_SYMBOLS | SIMULATION_SYMBOLS)

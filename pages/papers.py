@@ -17,7 +17,10 @@ COLOURS = {
 st.title("The papers, checked")
 st.markdown(
     "Each verdict is worked out from numbers computed now. Our copies of the papers lack their figures and most "
-    "parameter values, so *not reproduced* means only that our reconstruction, with our settings, gives something else."
+    "parameter values, so *not reproduced* means only that our reconstruction, with our settings, "
+    "gives something else. "
+    "A figure with ± or a range is a mean with its 95% confidence interval. "
+    "Each link opens an experiment, whose page explains the symbols."
 )
 
 for (key, paper), tab in zip(
@@ -28,17 +31,22 @@ for (key, paper), tab in zip(
     with tab:
         st.caption(paper.citation)
         for finding in findings:
-            claim, settings = finding.claim, finding.claim.experiments[0]
-            says, found, outcome = st.container(border=True).columns([3, 4, 1.7])
+            claim = finding.claim
+            card = st.container(border=True, gap="xsmall")
+            says, found, outcome = card.columns([3, 4, 1.7])
             says.markdown(f"**{claim.where}.** {claim.says}")
             found.markdown(f"**We compute:** {finding.found}")
             outcome.markdown(f":{COLOURS[finding.verdict]}-badge[{finding.verdict}]")
-            outcome.page_link(
-                f"pages/{settings.page.replace('-', '_')}.py",
-                label="Open the experiment",
-                icon=":material/arrow_forward:",
-                query_params=links.to_query(settings),
-            )
+            experiments = card.container(horizontal=True, gap="xsmall")
+            for settings, label in zip(claim.experiments, papers.labels(claim), strict=True):
+                experiments.page_link(
+                    f"pages/{settings.page.replace('-', '_')}.py",
+                    label=label,
+                    icon=":material/arrow_forward:",
+                    query_params=links.to_query(settings) | {"claim": papers.claim_id(key, claim)},
+                )
         st.subheader("Misprints, and what we reconstructed")
         st.markdown("\n".join(f"- {remark}" for remark in paper.remarks))
-        sharing.download(f"claims-{key}.csv", partial(export.to_csv, papers.table(findings)))
+        sharing.download(
+            f"claims-{key}.csv", partial(export.to_csv, papers.table(key, findings, sharing.base_address()))
+        )

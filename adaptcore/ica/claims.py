@@ -4,10 +4,13 @@ import numpy as np
 
 from adaptcore.core.ica import scores
 from adaptcore.ica.experiment import DESCENT, NEWTON, THIRD, Result, Settings
+from adaptcore.lab import intervals
 from adaptcore.lab.study import Claim, Paper, Verdict, listed, verdict
 
 EIGHT, MANY = Settings(view="tables"), Settings(view="tables", starts=100)
-LAMBDAS = [Settings(view="tables", lam=lam) for lam in (0.1, 1.0, -1.0, 0.5, 2.0)]
+LAMBDAS = [Settings(view="tables", lam=lam) for lam in (-1.0, 0.1, 0.5, 1.0, 2.0)]
+CLEAN_DB = 15  # a ghost this far down is hard to see
+SAME_SHARE = 0.1  # indices within this share of each other are "almost the same"
 ORDER = "for Newton, third order, and third order with descent"
 
 
@@ -15,45 +18,53 @@ def _means(result: Result, quantity: str) -> dict[str, float]:
     return {name: float(values.mean()) for name, values in result.over_starts(quantity).items()}
 
 
+def _listed_means(result: Result, quantity: str) -> str:
+    return listed((str(intervals.mean(values)) for values in result.over_starts(quantity).values()), "s")
+
+
+def _clearly_more(result: Result, quantity: str, first: str, second: str) -> bool:
+    """Paired by start."""
+    counts = result.over_starts(quantity)
+    return intervals.difference(counts[first], counts[second]).low > 0
+
+
 def _separates(result: Result) -> tuple[str, Verdict]:
     sir = [scores.sir_db(result.mixture.global_matrix(search.path[-1])).min() for search in result.searches.values()]
     return (
         f"The worse ghost is {listed(sir, '.0f')} dB down, {ORDER}. We chose two nearly uncorrelated pictures.",
-        verdict(min(sir) > 15),
+        verdict(min(sir) > CLEAN_DB),
     )
 
 
 def _same_index(result: Result) -> tuple[str, Verdict]:
     index = list(_means(result, "performance_index").values())
-    return f"PI is {listed(index, '.4f')}, {ORDER}.", verdict(np.ptp(index) < 0.1 * min(index))
+    return f"PI is {listed(index, '.4f')}, {ORDER}.", verdict(np.ptp(index) < SAME_SHARE * min(index))
 
 
 def _values(result: Result) -> tuple[str, Verdict]:
     return (
-        f"Mean iterations over 8 starts: {listed(_means(result, 'iterations').values(), '.1f')}, {ORDER}.",
+        f"Mean iterations over 8 starts: {_listed_means(result, 'iterations')}, {ORDER}.",
         Verdict.MISSING,
     )
 
 
 def _fewer(result: Result) -> tuple[str, Verdict]:
-    mean = _means(result, "iterations")
-    text = f"Mean iterations over {result.settings.starts} starts: {listed(mean.values(), '.1f')}, {ORDER}."
-    return text, verdict(mean[NEWTON] > mean[THIRD] > mean[DESCENT], mean[NEWTON] > mean[DESCENT])
+    text = f"Mean iterations over {result.settings.starts} starts: {_listed_means(result, 'iterations')}, {ORDER}."
+    beaten = [_clearly_more(result, "iterations", name, DESCENT) for name in (NEWTON, THIRD)]
+    return text, verdict(all(beaten), any(beaten))
 
 
 def _steadier(result: Result) -> tuple[str, Verdict]:
     spread = {name: values.std() for name, values in result.over_starts("iterations").items()}
     steadiest = spread[DESCENT] < min(spread[NEWTON], spread[THIRD])
-    return f"Their standard deviation is {listed(spread.values(), '.2f')}.", verdict(
+    return f"The iterations' standard deviation is {listed(spread.values(), '.2f')}, {ORDER}.", verdict(
         steadiest and result.over_starts("converged")[DESCENT].all(), steadiest
     )
 
 
 def _costs(result: Result) -> tuple[str, Verdict]:
-    passes = _means(result, "passes")
-    return f"Mean passes over the data: {listed(passes.values(), '.1f')}, {ORDER}.", verdict(
-        passes[DESCENT] > passes[THIRD]
-    )
+    text = f"Mean passes over the data: {_listed_means(result, 'passes')}, {ORDER}."
+    return text, verdict(_clearly_more(result, "passes", DESCENT, THIRD))
 
 
 def _any_lambda(*results: Result) -> tuple[str, Verdict]:

@@ -11,16 +11,23 @@ from adaptcore import samples
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
-from adaptcore.core.ica import kernels, scores
+from adaptcore.core.ica import kernels, scores, theory
 from adaptcore.core.ica.estimator import CONTRASTS, METHODS, FastICA
 from adaptcore.core.ica.whitening import Whitened
 from adaptcore.files import raster
+from adaptcore.lab import intervals
 from adaptcore.lab.caching import shared
-from adaptcore.lab.settings import BaseSettings, box, choice, random_seed, slider, views
-from adaptcore.lab.study import Table
+from adaptcore.lab.intervals import Estimate
+from adaptcore.lab.settings import box, choice, random_seed, slider, views
+from adaptcore.lab.study import Score, Table
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
 
 SIDE = 256
 MOST_ITERATIONS = 50
+TOLERANCE = 1e-6  # the paper's ε
+OWN_SHARES = 0.55, 0.85  # of a picture in its own mixture: plainly mixed, yet far from singular
+TABLE_1 = {"PI": "performance_index", "iterations": "iterations", "passes": "passes"}
 NEWTON, THIRD, DESCENT = "Newton", "Third order", "Third order + descent"
 NAMES = dict(zip(METHODS, (NEWTON, THIRD, DESCENT), strict=True))
 PICTURES = {name: name.capitalize() for name in samples.PHOTOGRAPHS}
@@ -28,7 +35,7 @@ ANGLES = np.linspace(0, 180, 91)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(BaseSettings):
+class Settings(Sweepable):
     page = "ica-convergence"
 
     angle: float = slider(
@@ -48,9 +55,10 @@ class Settings(BaseSettings):
     )
     first: str = choice("astronaut", PICTURES, "First picture", "One of the two sources.")
     second: str = choice("brick", PICTURES, "Second picture", "The other source.")
-    starts: int = box(8, 2, 200, "Random starts", "For Table 2. The paper uses 8.")
+    starts: int = box(8, 2, 200, "Random starts", "For the tables and the sweeps. The paper uses 8.")
     seed: int = random_seed()
-    view: str = views(search="The search", pictures="Pictures", tables="Tables 1 and 2")
+    view: str = views(search="The search", pictures="Pictures", tables="Tables 1 and 2", sweep="Sweep")
+    sweep_x: str = swept("angle:0:180:37")
 
     def validate(self) -> None:
         if self.lam == 0:
@@ -87,6 +95,10 @@ class Search:
     milliseconds: float
 
     @property
+    def descents(self) -> int:
+        return len(self.path) - 1 - self.iterations
+
+    @property
     def degrees(self) -> Floats:
         return np.degrees(np.arctan2(self.path[:, 1], self.path[:, 0])) % 180
 
@@ -109,10 +121,7 @@ class Result:
     restarts: dict[str, list[Search]]
 
     def over_starts(self, quantity: str) -> dict[str, Floats]:
-        return {
-            name: np.array([getattr(search, quantity) for search in found], float)
-            for name, found in self.restarts.items()
-        }
+        return _over_starts(self.restarts, quantity)
 
     @property
     def ok(self) -> bool:
@@ -120,26 +129,51 @@ class Result:
 
     @property
     def summary(self) -> str:
-        if self.restarts:
-            iterations, passes, converged = (
-                self.over_starts(quantity) for quantity in ("iterations", "passes", "converged")
-            )
-            parts = [
-                (
-                    f"{name} {iterations[name].mean():.1f} ± {iterations[name].std():.1f} "
-                    f"iterations and {passes[name].mean():.1f} passes"
-                )
-                + ("" if converged[name].all() else f" ({(converged[name] == 0).sum()} not converged)")
-                for name in self.restarts
-            ]
-            return f"Over {self.settings.starts} starts: {'; '.join(parts)}."
         parts = [
             f"{name} takes {search.iterations} iterations and {search.passes} passes"
             if search.converged
             else f"{name} has not converged in {search.iterations}"
             for name, search in self.searches.items()
         ]
-        return f"From {self.settings.angle:g}°: {'; '.join(parts)}."
+        return f"{self._compared}From {self.settings.angle:g}°: {'; '.join(parts)}."
+
+    @property
+    def _compared(self) -> str:
+        """The paper's method against Newton's, paired by start."""
+        if not self.restarts:
+            return ""
+        failures = {name: int((converged == 0).sum()) for name, converged in self.over_starts("converged").items()}
+        failed = "; ".join(f"{name} from {count}" for name, count in failures.items() if count)
+        gaps = (self._gap(quantity) for quantity in ("iterations", "passes"))
+        return f"Over {self.settings.starts} random starts, {DESCENT} against {NEWTON}: {', and '.join(gaps)}. " + (
+            f"Not converged, and counted as {MOST_ITERATIONS} iterations: {failed}. " if failed else ""
+        )
+
+    def _gap(self, quantity: str) -> str:
+        counts = self.over_starts(quantity)
+        lower, higher = sorted((DESCENT, NEWTON), key=lambda name: counts[name].mean())
+        gap = intervals.difference(counts[higher], counts[lower])
+        if not gap.clear:
+            return f"no clear difference in {quantity}"
+        return f"{gap} {'fewer' if lower == DESCENT else 'more'} {quantity}"
+
+    def scores(self) -> dict[str, Score]:
+        """A search that has not converged has no count of its own; among the random starts it counts in full."""
+        restarts, scores = self.restarts or _restarts(self.settings, self.start_angles), {}
+        for method, name in reversed(NAMES.items()):  # the paper's first
+            search = self.searches[name]
+            iterations, passes, index = (
+                intervals.mean(_over_starts(restarts, quantity)[name])
+                for quantity in ("iterations", "passes", "performance_index")
+            )
+            own = Estimate(search.iterations if search.converged else math.nan)
+            scores |= {
+                f"{method}_iterations": Score("iterations from your start", own, name),
+                f"{method}_mean_iterations": Score("iterations over random starts", iterations, name),
+                f"{method}_mean_passes": Score("passes over random starts", passes, name),
+                f"{method}_mean_pi": Score("PI over random starts", index, name),
+            }
+        return scores
 
     def tables(self) -> dict[str, Table]:
         rows = [
@@ -153,24 +187,27 @@ class Result:
             ),
             "contrast": {"degrees": ANGLES, "negentropy": self.landscape},
         }
-        if self.restarts:
-            means = {
-                label: [values.mean() for values in self.over_starts(quantity).values()]
-                for label, quantity in (
-                    ("PI", "performance_index"),
-                    ("iterations", "iterations"),
-                    ("passes", "passes"),
-                    ("converged share", "converged"),
-                    ("ms", "milliseconds"),
-                )
-            }
-            tables["timing"] = {"method": list(self.restarts), "ms": means.pop("ms")}
-            tables["table-1"] = {"method": list(self.restarts), **means}
-            tables["table-2"] = {
+        return tables | self._paper_tables() if self.restarts else tables
+
+    def _paper_tables(self) -> dict[str, Table]:
+        methods = list(self.restarts)
+        first: Table = {"method": methods}
+        for label, quantity in TABLE_1.items():
+            estimates = map(intervals.mean, self.over_starts(quantity).values())
+            first |= zip((label, f"{label}_low", f"{label}_high"), zip(*estimates, strict=True), strict=True)
+        shares, times = ([*map(np.mean, self.over_starts(name).values())] for name in ("converged", "milliseconds"))
+        return {
+            "timing": {"method": methods, "ms": times},
+            "table-1": first | {"converged share": shares},
+            "table-2": {
                 "start (°)": self.start_angles,
                 **{name: [search.iterations for search in found] for name, found in self.restarts.items()},
-            }
-        return tables
+            },
+        }
+
+
+def _over_starts(restarts: dict[str, list[Search]], quantity: str) -> dict[str, Floats]:
+    return {name: np.array([getattr(search, quantity) for search in found], float) for name, found in restarts.items()}
 
 
 @shared(16)
@@ -180,7 +217,7 @@ def _mixture(first: str, second: str, seed: int) -> Mixture:
         for name in (first, second)
     ]
     sources = np.column_stack([picture.ravel() for picture in pictures]).astype(float)
-    shares = np.random.default_rng([seed, 0]).uniform(0.55, 0.85, 2)
+    shares = np.random.default_rng([seed, 0]).uniform(*OWN_SHARES, 2)
     mixing = np.array([[shares[0], 1 - shares[0]], [1 - shares[1], shares[1]]])
     rows = sources @ mixing.T
     return Mixture(mixing, sources.std(axis=0), rows, Whitened(rows, 2))
@@ -195,8 +232,8 @@ def _landscape(first: str, second: str, seed: int, contrast: str) -> Floats:
     """The negentropy estimate (E[G(y)] − E[G(ν)])² of eq. 1, scaled to its peak."""
     level = _mixture(first, second, seed).data.expect(
         np.array([_direction(angle) for angle in ANGLES]), CONTRASTS[contrast]
-    )[:, -1]
-    negentropy = (level - kernels.GAUSSIAN_LEVEL[CONTRASTS[contrast]]) ** 2
+    )[:, kernels.LEVEL]
+    negentropy = (level - theory.GAUSSIAN_LEVEL[CONTRASTS[contrast]]) ** 2
     return negentropy / negentropy.max()
 
 
@@ -210,6 +247,7 @@ def _search(settings: Settings, method: str) -> Search:
         settings.lam,
         settings.descent,
         polish=False,
+        tol=TOLERANCE,
         max_iter=MOST_ITERATIONS,
         w_init=[w, [-w[1], w[0]]],
     )
@@ -228,20 +266,24 @@ def _searches(settings: Settings, angle: float) -> dict[str, Search]:
     }
 
 
+def _restarts(settings: Settings, angles: Floats) -> dict[str, list[Search]]:
+    restarts: dict[str, list[Search]] = {name: [] for name in NAMES.values()}
+    for i, angle in enumerate(angles.tolist()):
+        progress.report(i / angles.size, "Restarting")
+        for name, search in _searches(settings, angle).items():
+            restarts[name].append(search)
+    return restarts
+
+
+@sweepable
 def run(settings: Settings) -> Result:
     key = settings.first, settings.second, settings.seed
     angles = np.random.default_rng([settings.seed, 1]).uniform(0, 180, settings.starts).round(1)
-    restarts: dict[str, list[Search]] = {}
-    if settings.view == "tables":
-        for i, angle in enumerate(angles.tolist()):
-            progress.report(i / angles.size, "Restarting")
-            for name, search in _searches(settings, angle).items():
-                restarts.setdefault(name, []).append(search)
     return Result(
         settings,
         _mixture(*key),
         _landscape(*key, settings.contrast),
         _searches(settings, settings.angle),
         angles,
-        restarts,
+        _restarts(settings, angles) if settings.view == "tables" else {},
     )

@@ -1,43 +1,62 @@
 """Figures of FastICA's search."""
 
+import math
+
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.ica.experiment import ANGLES, NAMES, SIDE, Result, Settings, run
+from adaptcore.ica import one_update
+from adaptcore.ica.experiment import ANGLES, DESCENT, NEWTON, SIDE, TABLE_1, THIRD, TOLERANCE, Result, Settings, run
 from adaptcore.ica.lessons import CONVERGENCE
-from adaptcore.lab import charts
-from adaptcore.lab.charts import Board, Panel
+from adaptcore.lab import charts, intervals
+from adaptcore.lab.charts import Board, Panel, Trace
 from adaptcore.lab.experiment import Experiment
+from adaptcore.lab.study import Table
 
-COLOURS = dict(zip(NAMES.values(), (charts.PINK, charts.ORANGE, charts.BLUE), strict=True))
-SYMBOLS = dict(zip(NAMES.values(), ("square", "diamond", "circle"), strict=True))
+STYLES = {NEWTON: (charts.PINK, "dash"), THIRD: (charts.ORANGE, "dashdot"), DESCENT: (charts.BLUE, "solid")}
+SYMBOLS = {NEWTON: "square", THIRD: "diamond", DESCENT: "circle"}
+LANE = 0.05  # each method is lifted this much above the last, so that none hides another
+STEP_ROOM = 15  # the step axis grows by this at a time, so that it seldom moves
+SMALLEST_CHANGE = 1e-11  # smaller ones are drawn here
+CLOUD_STRIDE = 163  # about 400 pixels; a prime, so that they fall in every column
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
     if result.restarts:
-        tables = result.tables()
-        first = Panel(
-            "Table 1: means over the starts. PI = 0 is a perfect separation", table=tables["table-1"] | tables["timing"]
-        )
-        return Board([first, _by_start(result), Panel("Table 2: iterations", table=tables["table-2"], width=3)])
-    step = charts.upto(max(len(search.path) for search in result.searches.values()), playhead)
+        return Board([_by_start(result), _table_1(result), _table_2(result)])
+    step, frames = _step(result, playhead)
     if result.settings.view == "pictures":
-        return Board(pictures(result, step), f"step {step}")
-    return Board(
-        [_landscape(result, step), _changes(result, step), _mixed_cloud(result), _white_cloud(result, step)],
-        f"step {step}",
-    )
+        return Board(pictures(result, step), f"step {step}", frames)
+    panels = [_landscape(result, step), _changes(result, step), _mixed_cloud(result), _white_cloud(result, step)]
+    return Board(panels, f"step {step}", frames)
+
+
+def _step(result: Result, playhead: float) -> tuple[int, int]:
+    """The step that is shown, and how many there are to show, with the start."""
+    frames = max(len(search.path) for search in result.searches.values())
+    return charts.upto(frames, playhead), frames
+
+
+def explain(result: Result, playhead: float) -> list[str]:
+    return one_update.lines(result, max(1, _step(result, playhead)[0]))
+
+
+def _steps(x: Floats, y: Floats, name: str, size: int) -> Trace:
+    colour, dash = STYLES[name]
+    marker = {"size": size, "symbol": SYMBOLS[name]}
+    return charts.line(x, y, name, colour, 1.8, dash, mode="lines+markers", marker=marker)
+
+
+def _descents(x: Floats, y: Floats, size: int) -> Trace:
+    return charts.dots(x, y, "descent step", STYLES[DESCENT][0], size, "circle-open", hoverinfo="skip")
 
 
 def _landscape(result: Result, step: int) -> Panel:
     traces = [charts.guide(ANGLES, result.landscape, "", charts.GREY, "solid", 2.5)]
     for lane, (name, search) in enumerate(result.searches.items()):
-        degrees = search.degrees[: step + 1]
-        heights = (
-            np.interp(degrees, ANGLES, result.landscape) + 0.05 * lane
-        )  # lifted a little, so that none hides another
-        marker = {"size": 9, "symbol": SYMBOLS[name]}
-        traces.append(charts.line(degrees, heights, name, COLOURS[name], 1.5, mode="lines+markers", marker=marker))
+        degrees, ringed = search.degrees[: step + 1], slice(1, search.descents + 1)
+        heights = np.interp(degrees, ANGLES, result.landscape) + LANE * lane
+        traces += [_steps(degrees, heights, name, 9), _descents(degrees[ringed], heights[ringed], 19)]
     traces.append(charts.guide([result.settings.angle] * 2, [-0.05, 1.2], "start"))
     figure = charts.plot(
         traces, charts.axis("direction of w (degrees)", 0, 180, dtick=30), charts.axis("negentropy, scaled", -0.05, 1.2)
@@ -46,32 +65,21 @@ def _landscape(result: Result, step: int) -> Panel:
 
 
 def _changes(result: Result, step: int) -> Panel:
-    traces = []
+    traces, last = [], STEP_ROOM * math.ceil(_step(result, 1)[0] / STEP_ROOM)
     for name, search in result.searches.items():
-        changes = np.maximum(search.changes[:step], 1e-11)
-        traces.append(
-            charts.line(
-                np.arange(1, changes.size + 1),
-                changes,
-                name,
-                COLOURS[name],
-                2,
-                mode="lines+markers",
-                marker={"symbol": SYMBOLS[name]},
-            )
-        )
-    traces.append(charts.guide([0, 60], [1e-6, 1e-6]))
-    figure = charts.plot(
-        traces,
-        charts.axis("step, with descent", 0.5, 14.5),
-        charts.axis("‖w⁺ ∓ w‖", 5e-12, 3, log=True),
-        showlegend=False,
+        changes = np.maximum(search.changes[:step], SMALLEST_CHANGE)
+        steps, ringed = np.arange(1.0, changes.size + 1), slice(search.descents)
+        traces += [_steps(steps, changes, name, 6), _descents(steps[ringed], changes[ringed], 14)]
+    traces.append(charts.guide([0, last + 1], [TOLERANCE] * 2))
+    x, y = (
+        charts.axis("step; descents ringed", 0, last + 0.5),
+        charts.axis("‖w⁺ ∓ w‖", SMALLEST_CHANGE / 2, 3, log=True),
     )
-    return Panel("Convergence", figure, width=2, height=250)
+    return Panel("Change in each step", charts.plot(traces, x, y, showlegend=False), width=2, height=250)
 
 
 def _some(result: Result) -> Floats:
-    return result.mixture.rows[::163] - result.mixture.data.mean
+    return result.mixture.rows[::CLOUD_STRIDE] - result.mixture.data.mean
 
 
 def _mixed_cloud(result: Result) -> Panel:
@@ -86,7 +94,7 @@ def _mixed_cloud(result: Result) -> Panel:
 def _white_cloud(result: Result, step: int) -> Panel:
     traces = [charts.cloud(_some(result) @ result.mixture.data.K.T)]
     for name, search in result.searches.items():
-        traces.append(charts.diameter(5 * search.path[: step + 1][-1], COLOURS[name], "solid", 2.5))
+        traces.append(charts.diameter(5 * search.path[: step + 1][-1], *STYLES[name], 2.5))
     traces.append(charts.diameter(5 * search.path[0]))
     return Panel("Whitened: only a turn is left", charts.square_plot(traces, "z₁", "z₂", 3.5), width=2, height=250)
 
@@ -110,14 +118,31 @@ def pictures(result: Result, step: int) -> list[Panel]:
 
 
 def _by_start(result: Result) -> Panel:
-    counts = result.over_starts("iterations")
-    traces = [
-        charts.dots(result.start_angles, counts[name], name, COLOURS[name], 10, SYMBOLS[name], opacity=0.8)
-        for name in counts
-    ]
-    top = max(12, max(values.max() for values in counts.values()) + 1)
+    counts, angle = result.over_starts("iterations"), result.settings.angle
+    yours = [search.iterations for search in result.searches.values()]
+    top = STEP_ROOM * math.ceil(max(*yours, *map(max, counts.values())) / STEP_ROOM) + 1
+    traces = [charts.guide([angle] * 2, [0, top], "your start")]
+    for (name, others), own in zip(counts.items(), yours, strict=True):
+        x, y = np.r_[result.start_angles, angle], np.r_[others, own]
+        traces.append(charts.dots(x, y, name, STYLES[name][0], 10, SYMBOLS[name], opacity=0.8, cliponaxis=False))
     figure = charts.plot(traces, charts.axis("start (degrees)", 0, 180, dtick=30), charts.axis("iterations", 0, top))
-    return Panel("Iterations by start", figure, width=3, height=320)
+    return Panel("Iterations from each random start, and from yours", figure, height=260)
 
 
-EXPERIMENT = Experiment(Settings, run, board, CONVERGENCE)
+def _table_1(result: Result) -> Panel:
+    means = {
+        label: [str(intervals.mean(values)) for values in result.over_starts(quantity).values()]
+        for label, quantity in TABLE_1.items()
+    }
+    table = {"method": list(result.restarts), **means, "ms": result.tables()["timing"]["ms"]}
+    return Panel("Table 1: means over the random starts. PI = 0 is perfect", table=table, width=3)
+
+
+def _table_2(result: Result) -> Panel:
+    yours = [f"yours: {result.settings.angle:g}", *(search.iterations for search in result.searches.values())]
+    table = result.tables()["table-2"]
+    rows: Table = {name: [own, *others] for (name, others), own in zip(table.items(), yours, strict=True)}
+    return Panel("Table 2: iterations", table=rows, width=3)
+
+
+EXPERIMENT = Experiment(Settings, run, board, CONVERGENCE, styles=STYLES)

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,6 +55,12 @@ def margin(samples: np.ndarray) -> np.ndarray:
     if count < 2:
         return np.full(samples.shape[1:], np.nan)
     return _student(count) * samples.std(axis=0, ddof=1, dtype=float) / math.sqrt(count)
+
+
+def ratio_bounds(mean: Any, margin: Any) -> tuple[Any, Any]:
+    """The interval of a positive mean as a ratio to each side, which keeps it above zero for a logarithmic axis."""
+    ratio = np.exp(margin / mean)
+    return mean / ratio, mean * ratio
 
 
 def _around(value: float, reach: float) -> Estimate:

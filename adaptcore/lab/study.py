@@ -69,7 +69,13 @@ def verdict(reproduced: object, trend: object = False) -> Verdict:
 
 def listed(values: Iterable[Any], style: str) -> str:
     *others, last = (format(value, style).replace("-", "−") for value in values)
-    return f"{', '.join(others)} and {last}"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def vector(values: np.ndarray, most: int = 4) -> str:
+    """Its first entries, for a line of text."""
+    entries = [f"{value:.3g}".replace("-", "−") for value in values[:most]]
+    return f"({', '.join(entries + ['…'] * (len(values) > most))})"
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,9 @@ class Sweep:
         parts = [
             "" if self.finished else f"{len(self.cells):,} of {self.size:,} cells so far.",
             self._finding(),
-            f"{_cells(len(self.doubtful))} (×) had a run that failed or did not converge." if self.doubtful else "",
+            f"{_cells(len(self.doubtful))} (×) had a run that failed or did not converge: not ranked."
+            if self.doubtful
+            else "",
             f"{_cells(len(refusals))} could not be run: {refusals[0]}" if refusals else "",
         ]
         return " ".join(filter(None, parts))
@@ -161,16 +163,17 @@ class Sweep:
         if best is None or np.nanmin(value) == np.nanmax(value):
             ends = dict.fromkeys(str(Estimate(end)) for end in (np.nanmin(value), np.nanmax(value)))
             return f"Over these cells, {score.title} is {' to '.join(ends)}."
-        rivals = ((low <= high[best]) & (high >= low[best])) | (value == value[best])
+        apart = (low > high[best]) | (high < low[best]) | np.isnan(low + low[best])  # NaN above means no upper end
+        rivals = ~apart | (value == value[best])
         rivals[[best, *self.doubtful]] = False
         text = (
-            f"{'Lowest' if score.better == 'lower' else 'Highest'} {score.title}"
-            f"{', without ×' if self.doubtful else ''}: {Estimate(*estimates[:, best])} at {self.describe(best)}"
+            f"{'Lowest' if score.better == 'lower' else 'Highest'} at {self.describe(best)} · "
+            f"{score.title}: {Estimate(*estimates[:, best])}."
         )
         if rivals.any():
-            return f"{text}; in {_cells(rivals.sum())} more it is the same, or the intervals overlap."
-        alone = np.isnan(low[best]) or np.isfinite(value).sum() - len(self.doubtful) < 2
-        return f"{text}." if alone else f"{text}, clear of the others' intervals."
+            return f"{text} In {_cells(rivals.sum())} more it is the same, or the intervals overlap."
+        ranked = np.delete(low, self.doubtful)[np.isfinite(np.delete(value, self.doubtful))]
+        return f"{text} No other interval overlaps its own." if ranked.size > 1 and np.isfinite(ranked).all() else text
 
     def describe(self, place: int) -> str:
         point = self.points[place]

@@ -16,7 +16,6 @@ from adaptcore.lab.sweep_settings import numeric
 
 Styles = Mapping[str, tuple[str, str]]  # a method's colour and dash
 
-DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")
 MOST_TICKS = 10
 WIDE_RATIO = 100  # scores that span more than this get a logarithmic scale
 DODGE = 0.08  # of the gap between two choices, so that the methods' bars do not hide each other
@@ -113,7 +112,7 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
     estimates = np.array([sweep.estimates(key) for key in methods])
     y_axis, traces = _score_axis(quantity, estimates), []
     ends = np.power(10.0, y_axis["range"]) if y_axis["type"] == "log" else np.array(y_axis["range"])
-    for i, (method, spare) in enumerate(zip(methods.values(), cycle(zip(charts.SERIES, DASHES, strict=True)))):
+    for i, (method, spare) in enumerate(zip(methods.values(), cycle(zip(charts.SERIES, charts.DASHES, strict=True)))):
         (colour, dash), (value, low, high) = styles.get(method, spare), estimates[i]
         bars = {"array": charts.packed(high - value), "arrayminus": charts.packed(value - np.maximum(low, ends[0]))}
         traces.append(
@@ -122,8 +121,9 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
                 value,
                 method,
                 colour,
+                2,
+                dash,
                 mode="lines+markers" if joined else "markers",
-                line={"color": colour, "width": 2, "dash": dash},
                 marker={"color": colour, "size": 6 if joined else 10, "symbol": i},
                 error_y=bars | {"symmetric": False, "color": colour, "thickness": 1.2, "width": 3},
                 text=_hover(sweep, estimates[i]),

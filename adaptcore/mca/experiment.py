@@ -6,30 +6,51 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
-from adaptcore.lab import montecarlo
+from adaptcore.lab import intervals, montecarlo
 from adaptcore.lab.settings import views
-from adaptcore.lab.study import Table
+from adaptcore.lab.study import Score, Table, listed
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
+from adaptcore.mca.curves import (
+    ARRIVED,
+    STATISTICS,
+    Curves,
+    distance_table,
+    log_marks,
+    rounded_down,
+    scores,
+    simulate,
+    trouble,
+)
 from adaptcore.mca.measures import COSINE, EIGENVALUE, MEASURES, NORM
-from adaptcore.mca.simulation import Curves, Model, explain_divergence, log_marks, simulate
+from adaptcore.mca.simulation import Model
 
 PAPER_P = (0.6, 0.8, 1.0, 1.2, 1.5)
+AVERAGES = {"DM": COSINE, "NM": NORM, "EM": EIGENVALUE}  # over the columns: eq. 23–25
+SEVERAL_DRAFT_TRIALS = 5  # six models are run, not one
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Model):
+class Settings(Sweepable, Model):
     page = "minor-components"
 
-    view: str = views(learning="Learning", eigenvalues="Eigenvalues", several="Several p", space="In 3-D")
+    view: str = views(
+        learning="Learning", eigenvalues="Eigenvalues", several="Several p", space="In 3-D", sweep="Sweep"
+    )
+    sweep_x: str = swept("p:0.4:1.8:15")
 
     def draft(self, moved: Collection[str]) -> Self:
         quick = super().draft(moved)
-        return quick.but(trials=min(quick.trials, 5)) if self.view == "several" else quick
+        return quick.but(trials=min(quick.trials, SEVERAL_DRAFT_TRIALS)) if self.view == "several" else quick
 
     def in_three_dimensions(self) -> Model:
         """The two smallest eigenvalues and the largest, and two columns."""
-        low, weights = self.eigenvalues, self.d[:2] if self.r > 1 else (self.d[0], min(2 * self.d[0], 100))
+        heaviest = self.spec("weights").high
+        low, weights = self.eigenvalues, self.d[:2] if self.r > 1 else (self.d[0], min(2 * self.d[0], heaviest))
         r = 2 if weights[1] > weights[0] else 1
         return Model.part_of(self, n=3, r=r, spectrum=(low[0], low[1], low[-1]), weights=tuple(weights[:r]))
 
@@ -46,59 +67,84 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return not any(
-            curves.blow_ups or math.isnan(curves.reaches(0.99)) for curves in self.by_p.values() or [self.curves]
-        )
+        return not any(_failure(self.model.but(p=p), curves) for p, curves in self.by_p.items()) and not self._failure
+
+    @property
+    def _failure(self) -> str:
+        return _failure(self.model, self.curves)
 
     @property
     def summary(self) -> str:
+        model = self.model
         if self.by_p:
-            return (
-                "Steps to a mean cosine of 0.99 · "
-                + "; ".join(f"p = {p:g}: {_brief(c)}" for p, c in self.by_p.items())
-                + "."
-            )
-        model, curves = self.model, self.curves
-        if curves.blow_ups:
-            rest = " The averages leave them out." if len(curves.blow_ups) < model.trials else ""
-            return explain_divergence(model, curves.blow_ups) + rest
-        if model.eta > model.eta_max:
-            return f"Not converged: η is above {model.eta_max:.3g}, the exact limit at this p, so W keeps swinging."
-        if math.isnan(step := curves.reaches(0.99)):
-            return (
-                f"Not converged: after {model.steps:,} steps the mean cosine is "
-                f"{curves.mean(COSINE)[-1]:.3f}. Raise η or the steps."
-            )
+            each = "; ".join(f"p = {p:g}: {_brief(model.but(p=p), curves)}" for p, curves in self.by_p.items())
+            yours = f"At your p = {model.p:g}: {self._failure}" if self._failure else self._against_another_p()
+            return f"Steps to a mean cosine of {ARRIVED} · {each}. {yours}"
+        outcome = self._failure or (
+            f"The mean direction cosine passes {ARRIVED} at step {self.curves.arrival}, and no trial diverges. "
+            f"Near the solution, with R known, η may go up to {rounded_down(model.eta_max)}."
+        )
+        if (model.n, model.r) == (self.settings.n, self.settings.r):
+            return outcome
         return (
-            f"The mean direction cosine passes 0.99 at step {step:,.0f}, and no trial diverges. "
-            f"Near the solution η may go up to {model.eta_max:.3g}."
+            f"To fit in 3-D this is another problem: n = 3, r = {model.r}, "
+            f"with the eigenvalues {listed(model.eigenvalues, '.3g')}. {outcome}"
         )
 
+    def _against_another_p(self) -> str:
+        """Paired with the modified Möller algorithm, or with the paper's first p if that is the one chosen."""
+        p, other = self.model.p, PAPER_P[0] if self.model.p == 1 else 1.0
+        delays = self.curves.arrivals - self.by_p[other].arrivals
+        if delays.size < 2 or np.isnan(delays).any():
+            return f"Your p = {p:g} takes {self.curves.arrival}."
+        delay = intervals.mean(delays)
+        if not delay.clear:
+            return f"Trial by trial, there is no clear difference between your p = {p:g} and p = {other:g}."
+        gap, side = intervals.mean(np.sign(delay.value) * delays), "behind" if delay.value > 0 else "ahead of"
+        return f"Trial by trial, your p = {p:g} is {gap} steps {side} p = {other:g}."
+
+    def scores(self) -> dict[str, Score]:
+        return scores(self.model, self.curves)
+
     def tables(self) -> dict[str, Table]:
-        curves, blow_ups = self.curves, self.curves.blow_ups
+        curves = self.curves
         table: Table = {"step": curves.steps}
+        rows = np.concatenate([curves.measures, curves.by_column.interval[1:]])
         for m, measure in enumerate(MEASURES):
             for i in range(self.model.r):
-                for s, statistic in enumerate(("mean", "p10", "p90")):
-                    table[f"{measure}_{i + 1}_{statistic}"] = curves.measures[s, m, i]
-        table["diverged_so_far"] = [sum(end <= step for end in blow_ups) for step in curves.steps]
-        tables = {"curves": table}
+                table |= {f"{measure}_{i + 1}_{statistic}": rows[s, m, i] for s, statistic in enumerate(STATISTICS)}
+        table["diverged_so_far"] = curves.diverged_so_far
+        tables = {"curves": table, "distance": distance_table(self.model, curves)}
         if self.by_p:
-            averages = {"DM": COSINE, "NM": NORM, "EM": EIGENVALUE}
-            tables["several-p"] = {"step": curves.steps}
-            for p, other in self.by_p.items():
-                tables["several-p"] |= {f"{name}_p{p:g}": other.mean(measure) for name, measure in averages.items()}
-                tables["several-p"][f"diverged_p{p:g}"] = [len(other.blow_ups)] * len(curves.steps)
+            several: Table = {"step": curves.steps}
+            for p, other in (self.by_p | {self.model.p: curves}).items():
+                for name, m in AVERAGES.items():
+                    ends = zip(("", "_low", "_high"), other.overall.interval[:, m], strict=True)
+                    several |= {f"{name}_p{p:g}{end}": row for end, row in ends}
+                several[f"diverged_p{p:g}"] = [len(other.blow_ups)] * len(curves.steps)
+            tables["several-p"] = several
         return tables
 
 
-def _brief(curves: Curves) -> str:
-    step, lost = curves.reaches(0.99), len(curves.blow_ups)
-    return ("never" if math.isnan(step) else f"{step:,.0f}") + (
-        f" ({lost} of {curves.trials} diverged)" if lost else ""
-    )
+def _failure(model: Model, curves: Curves) -> str:
+    """Empty if every trial stayed finite, and their mean converged."""
+    if cause := trouble(model, curves):
+        return cause + (" The averages leave them out." if 0 < len(curves.blow_ups) < model.trials else "")
+    if math.isnan(curves.arrival.value):
+        return (
+            f"Not converged: after {model.steps:,} steps the mean cosine is "
+            f"{math.floor(1000 * curves.mean(COSINE)[-1]) / 1000}. Raise η or the steps."
+        )
+    return ""
 
 
+def _brief(model: Model, curves: Curves) -> str:
+    step, lost = curves.arrival.value, len(curves.blow_ups)
+    note = f" ({lost} of {model.trials} diverged)" if lost else "" if model.stable else " (unstable)"
+    return ("never" if math.isnan(step) else f"{step:,.0f}") + note
+
+
+@sweepable
 def run(settings: Settings, executor: Executor | None = None) -> Result:
     model = settings.in_three_dimensions() if settings.view == "space" else Model.part_of(settings)
     by_p, path = {}, None

@@ -3,15 +3,18 @@
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.lab import charts
+from adaptcore.lab import charts, intervals, montecarlo
 from adaptcore.lab.charts import Board, Panel, Trace
 from adaptcore.lab.experiment import Experiment
+from adaptcore.mca import one_update
+from adaptcore.mca.curves import FLOOR, Curves, predicted_distance
 from adaptcore.mca.experiment import Result, Settings, run
 from adaptcore.mca.lessons import CURVES
 from adaptcore.mca.measures import COSINE, EIGENVALUE, NORM, NORM_RATIO, ORTHOGONALITY, RAYLEIGH
+from adaptcore.mca.notation import subscript
 from adaptcore.mca.simulation import Model
 
-SUBSCRIPTS = "₁₂₃₄₅₆"
+STYLES = {"simulated": (charts.BLUE, "solid"), "theory": (charts.GREY, "dot")}
 TITLES = (
     "Direction cosine: 1 means that the column has found its minor component",
     "Norm: settles at √d",
@@ -41,7 +44,47 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         learning = (COSINE, NORM, ORTHOGONALITY)
         main, *others = learning if view == "learning" else (RAYLEIGH, EIGENVALUE, NORM_RATIO)
         panels = [_measure(result, main, shown, 6, 290), *(_measure(result, other, shown, 3, 230) for other in others)]
-    return Board(panels, f"step {steps[shown - 1]:,}")
+        if view == "learning":
+            panels.append(distance(result.model, result.curves, shown))
+    return Board(panels, f"step {steps[shown - 1]:,}", len(steps))
+
+
+def explain_model(model: Model, curves: Curves, playhead: float) -> list[str]:
+    trial, step = montecarlo.drawn(model.problem, 0), int(curves.steps[charts.upto(len(curves.steps), playhead)])
+    return one_update.lines(trial, model.rule, step, "First trial")
+
+
+def explain(result: Result, playhead: float) -> list[str]:
+    return explain_model(result.model, result.curves, playhead)
+
+
+def _curve(x: np.ndarray, y: Floats, name: str, index: int) -> Trace:
+    """The `index`-th of several, told apart by its dashes as well as its colour."""
+    return charts.line(x, y, name, charts.SERIES[index], dash=charts.DASHES[index], legendgroup=name)
+
+
+def _lost(steps: np.ndarray, curves: Floats, name: str = "") -> Trace:
+    """Diverged trials, one by one."""
+    gaps = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
+    return charts.guide(np.tile(np.r_[steps, np.nan], len(curves)), gaps, name, charts.RED, "solid", 1)
+
+
+def distance(model: Model, curves: Curves, shown: int) -> Panel:
+    steps, mean = curves.steps[:shown], curves.distance.spread[0, :shown]
+    predicted, remark = predicted_distance(model, curves)
+    traces = [
+        charts.band(steps, *intervals.ratio_bounds(mean, curves.distance.margin[:shown]), charts.BLUE),
+        charts.line(steps, mean, "mean over trials", charts.BLUE),
+        _lost(steps, curves.distance.lost[:, :shown], "diverged"),
+    ]
+    notes = []
+    if np.isnan(predicted).all():
+        notes.append({"text": remark, "xref": "paper", "yref": "paper", "x": 0.01, "y": 0.03, "showarrow": False})
+    else:
+        traces.append(charts.guide(curves.steps, predicted, remark, *STYLES["theory"], 2.5))
+    x = charts.axis("step", 1, model.steps, log=True)
+    y = charts.axis("‖W − W*‖ / ‖W*‖", *((FLOOR / 3, 1e3) if model.known else (1e-3, 10)), log=True)
+    return Panel("Distance from the solution W*", charts.plot(traces, x, y, annotations=notes), height=240)
 
 
 def _limits(model: Model) -> Floats:
@@ -67,22 +110,21 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
     model, curves = result.model, result.curves
     steps, limits = curves.steps[:shown], _limits(model)[measure]
     x, y = _axes(model, measure, LABELS[measure])
-    mean, low, high = curves.measures[:, measure, :, :shown]
-    names = [f"w{SUBSCRIPTS[i]} → λ = {model.eigenvalues[model.r - 1 - i]:.3g}" for i in range(model.r)]
+    mean, low, high = curves.by_column.interval[:, measure, :, :shown]
+    names = [f"w{subscript(i + 1)} → λ = {model.eigenvalues[model.r - 1 - i]:.3g}" for i in range(model.r)]
     series = list(zip(range(model.r), names, charts.SERIES, strict=False))
     if width == 3:  # every trace slows a drag, so the small charts share one band and one legend
         traces: list[Trace] = [charts.band(steps, low, high, charts.GREY)]
     else:
         traces = [charts.band(steps, low[i], high[i], colour, name) for i, name, colour in series]
-    traces += [charts.line(steps, mean[i], name, colour, legendgroup=name) for i, name, colour in series]
-    traces.append(charts.guide(np.tile([1, model.steps, np.nan], model.r), np.repeat(limits, 3), "theory"))
+    traces += [_curve(steps, mean[i], name, i) for i, name in enumerate(names)]
+    traces.append(charts.guide(np.tile([1, model.steps, np.nan], model.r), np.repeat(limits, 3), "at the solution"))
 
     # Diverged trials are drawn one by one, for the column with the largest steps, up to a cross where each blew up.
-    lost = np.clip(curves.lost[:, measure, int((model.d ** (1 - model.p)).argmax()), :shown], *y["range"])
+    lost = np.clip(curves.by_column.lost[:, measure, int((model.d ** (1 - model.p)).argmax()), :shown], *y["range"])
     last = np.isfinite(lost).sum(axis=1) - 1
     ended = np.flatnonzero((last >= 0) & (last < shown - 1))
-    gaps = np.column_stack([lost, np.full(len(lost), np.nan)]).ravel()
-    traces.append(charts.guide(np.tile(np.r_[steps, np.nan], len(lost)), gaps, "", charts.RED, "solid", 1))
+    traces.append(_lost(steps, lost))
     traces.append(
         charts.dots(steps[last[ended]], lost[ended, last[ended]], "diverged", charts.RED, 9, "x", cliponaxis=False)
     )
@@ -91,13 +133,20 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
 
 def _several(result: Result, measure: int, title: str, shown: int, width: int) -> Panel:
     model, steps = result.model, result.curves.steps[:shown]
+    x, y = _axes(model, measure, title[:2])
     traces = [
-        charts.line(steps, curves.mean(measure)[:shown], f"p = {p:g}", colour)
-        for (p, curves), colour in zip(result.by_p.items(), charts.SERIES, strict=False)
+        charts.band(steps, *curves.overall.interval[1:, measure, :shown], colour, f"p = {p:g}")
+        for (p, curves), colour in zip(result.by_p.items(), charts.SERIES if width == 6 else (), strict=False)
     ]
-    traces.append(charts.guide(steps, result.curves.mean(measure)[:shown], "your p", charts.GREY, "dash", 2.5))
-    traces.append(charts.guide([1, model.steps], [_limits(model)[measure].mean()] * 2, "theory"))
-    figure = charts.plot(traces, *_axes(model, measure, title[:2]), showlegend=width == 6)
+    traces += [
+        _curve(steps, curves.mean(measure)[:shown], f"p = {p:g}", i)
+        for i, (p, curves) in enumerate(result.by_p.items())
+    ]
+    traces.append(charts.line(steps, result.curves.mean(measure)[:shown], "your p", charts.GREY, 5, opacity=0.55))
+    lost = np.clip(result.curves.overall.lost[:, measure, :shown], *y["range"])
+    traces.append(_lost(steps, lost, "diverged at your p"))
+    traces.append(charts.guide([1, model.steps], [_limits(model)[measure].mean()] * 2, "at the solution"))
+    figure = charts.plot(traces, x, y, showlegend=width == 6)
     return Panel(title, figure, width=width, height=290 if width == 6 else 230)
 
 
@@ -117,7 +166,7 @@ def _space(result: Result, shown: int) -> Panel:
         traces += [
             charts.line_3d(goal, "", colour, 2),
             charts.line_3d(tips, "", colour, 4),
-            charts.line_3d(np.vstack([np.zeros(3), tips[-1:]]), f"w{SUBSCRIPTS[i]}", colour, 10),
+            charts.line_3d(np.vstack([np.zeros(3), tips[-1:]]), f"w{subscript(i + 1)}", colour, 10),
         ]
     axes = (charts.axis(f"λ = {value:.3g}", -reach, reach, showticklabels=False) for value in model.eigenvalues)
     figure = charts.scene(traces, *axes, eye=(1.6, 1.3, 0.6))  # type: ignore[misc, arg-type]
@@ -126,4 +175,4 @@ def _space(result: Result, shown: int) -> Panel:
     )
 
 
-EXPERIMENT = Experiment(Settings, run, board, CURVES)
+EXPERIMENT = Experiment(Settings, run, board, CURVES, explain=explain, styles=STYLES)

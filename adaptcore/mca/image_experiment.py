@@ -17,19 +17,28 @@ from adaptcore.core.mca.state import State, orthonormal
 from adaptcore.files import images, raster
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
-from adaptcore.lab.settings import BaseSettings, choice, random_seed, slider, views
-from adaptcore.lab.study import Table
+from adaptcore.lab import charts
+from adaptcore.lab.intervals import Estimate
+from adaptcore.lab.settings import choice, random_seed, slider, views
+from adaptcore.lab.study import Score, Table
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.simulation import exponent, learning_rate
+from adaptcore.mca.simulation import Trial, exponent, learning_rate
 
 SIDE = 8
 LONGEST = 1024
+WEIGHT_RANGE = 1, 4  # D is spread evenly over that of the paper's other examples
+FRAMES = 25
+FLAT = 1e-5  # a block this near the mean differs from it only by rounding, and has no direction
+NEAR_ZERO = 0.002  # of the mean eigenvalue. More than a row's worth lie below this only after a JPEG or an enlargement
+CLOSE_RATIO, CLOSE_POINTS = 1.25, 0.1  # an error within these of the exact one looks the same
 TABLE_1 = (16.383, 20.126, 22.878, 29.369, 31.047)  # the paper's errors in per cent, by PAPER_P
 PICTURES = {name: name.capitalize() for name in ("lenna", *samples.PHOTOGRAPHS)} | {"upload": "My upload"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(BaseSettings):
+class Settings(Sweepable):
     page = "image-mca"
 
     image: str = choice("lenna" if samples.has_lenna() else "camera", PICTURES, "Picture", "The paper uses Lenna.")
@@ -45,7 +54,8 @@ class Settings(BaseSettings):
     )
     steps: int = slider(200, 10, 4000, 10, "Steps", "One block a step. The paper stops at 200, long before W settles.")
     seed: int = random_seed()
-    view: str = views(reconstruction="Reconstruction", strip="Five values of p", patterns="Patterns")
+    view: str = views(reconstruction="Reconstruction", strip="Five values of p", patterns="Patterns", sweep="Sweep")
+    sweep_x: str = swept("p:0:2:11")
 
     @property
     def needs_uploads(self) -> bool:
@@ -66,11 +76,9 @@ class Blocks:
         )
         self.centred = rows - rows.mean(axis=0, dtype=float).astype(np.float32)
         lengths = np.linalg.norm(self.centred, axis=1)
-        if not (lengths > 1e-5).any():
+        if not (lengths > FLAT).any():
             raise InputError(f"{picture.name} is blank, or a single 8×8 block.")
-        self.unit = (
-            self.centred[lengths > 1e-5] / lengths[lengths > 1e-5, None]
-        )  # a block equal to the mean has no direction
+        self.unit = self.centred[lengths > FLAT] / lengths[lengths > FLAT, None]
         self.R = self.unit.T.astype(float) @ self.unit / len(self.unit)
         self.eigenvalues, self.eigenvectors = np.linalg.eigh(self.R)
 
@@ -82,8 +90,15 @@ class Blocks:
         )
         return whole[: self.original.shape[0], : self.original.shape[1]].reshape(self.original.shape)
 
+    def without(self, basis: Floats) -> Pixels:
+        return self.original - self.removed(basis)
+
+    def pixel_error(self, basis: Floats) -> float:
+        """As `error`, but on the pictures as they are shown, whose mean brightness is most of their length."""
+        return float(100 * (1 - np.linalg.norm(self.without(basis)) / np.linalg.norm(self.original)))
+
     def error(self, basis: Floats) -> float:
-        """The paper's 1 − ‖reconstruction‖/‖original‖ in per cent, on the normalised blocks."""
+        """The paper's 1 − ‖reconstruction‖/‖original‖ in per cent, on the unit-length blocks."""
         return float(100 * (1 - np.sqrt(max(0.0, 1 - np.vdot(basis, self.R @ basis) / np.trace(self.R)))))
 
 
@@ -128,32 +143,46 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return not any(learning.diverged_at for learning in self.by_p.values() or [self.learning])
+        return not any(learning.diverged_at for learning in (self.learning, *self.by_p.values()))
 
     @property
     def summary(self) -> str:
-        s, exact = self.settings, self.blocks.error(self.exact_basis)
-        if self.by_p:
-            text = (
-                f"The paper gives no r, D, start or scaling. We use r = {s.r}, D even from 1 to 4, "
-                "a random orthonormal start and unit blocks; "
-            )
-            text += "r = 48 is the default because Table 1's trend appears there."
-            text += "" if self.ok else " A run that diverged has no error, and shows its last finite step."
-        elif not self.ok:
-            text = f"W diverged at step {self.learning.diverged_at}; the pictures show its last finite step. Lower η."
-        else:
-            state = "close to" if self.error < 1.25 * exact + 0.1 else "not yet converged to"
-            text = (
-                f"Removing {s.r} of 64 directions costs {self.error:.1f}% after {s.steps:,} steps: "
-                f"{state} the exact minor components, which cost {exact:.1f}%."
-            )
-        if self.blocks.eigenvalues[8] < 0.002 * self.blocks.eigenvalues.mean():
+        text = self._beside_the_paper() if self.by_p else self._outcome()
+        if self.blocks.eigenvalues[SIDE] < NEAR_ZERO * self.blocks.eigenvalues.mean():
             text += (
                 " Many eigenvalues are near zero, as in a JPEG (it has dropped them "
                 "on this same 8×8 grid) or an enlarged picture."
             )
         return text + (f" The picture was reduced to {LONGEST} pixels a side." if self.blocks.reduced else "")
+
+    def _beside_the_paper(self) -> str:
+        s = self.settings
+        text = (
+            f"The paper gives no r, D, start or scaling. We use r = {s.r}, D even from 1 to 4 and a random orthonormal "
+            "start, and take the error on unit-length blocks; r = 48 is the default "
+            "because Table 1's trend appears there."
+        )
+        if self.learning.diverged_at:
+            text += f" At your p = {s.p:g}, W diverged at step {self.learning.diverged_at}."
+        return text + ("" if self.ok else " A run that diverged has no error, and shows its last finite step.")
+
+    def _outcome(self) -> str:
+        s, exact = self.settings, self.blocks.error(self.exact_basis)
+        if not self.ok:
+            return f"W diverged at step {self.learning.diverged_at}; the pictures show its last finite step. Lower η."
+        state = "close to" if self.error < CLOSE_RATIO * exact + CLOSE_POINTS else "not yet converged to"
+        return (
+            f"Removing {s.r} of 64 directions gives an error of {self.error:.1f}% on unit-length blocks after "
+            f"{s.steps:,} steps: {state} the exact minor components, which give {exact:.1f}%."
+        )
+
+    def scores(self) -> dict[str, Score]:
+        """Of one run, so without an interval. A sweep of the seed shows the scatter."""
+        quantity = "error on unit-length blocks (%)"
+        return {
+            "error_percent": Score(quantity, Estimate(self.error), "learnt"),
+            "error_percent_exact": Score(quantity, Estimate(self.blocks.error(self.exact_basis)), "exact"),
+        }
 
     def tables(self) -> dict[str, Table]:
         learning = self.learning
@@ -180,19 +209,21 @@ def _start(r: int, seed: int) -> Floats:
     return orthonormal(np.random.default_rng([seed, 0]), SIDE**2, r)
 
 
-def _learn(blocks: Blocks, settings: Settings, p: float) -> Learning:
+def trial(blocks: Blocks, settings: Settings) -> Trial:
     order = np.resize(np.random.default_rng([settings.seed, 1]).permutation(len(blocks.unit)), settings.steps)
-    marks, start = (
-        np.unique(np.linspace(1, settings.steps, 25).round()).astype(np.int64),
-        _start(settings.r, settings.seed),
-    )
-    walk = State(start, np.linspace(1, 4, settings.r)).advance(
-        Rule(settings.eta, p), blocks.unit[order].astype(float), marks
-    )
+    d = np.linspace(*WEIGHT_RANGE, settings.r)
+    return Trial(State(_start(settings.r, settings.seed), d), d, blocks.unit[order].astype(float))
+
+
+def _learn(given: Trial, settings: Settings, p: float) -> Learning:
+    marks = np.unique(np.linspace(1, settings.steps, FRAMES).round()).astype(np.int64)
+    walk = given.walk(Rule(settings.eta, p), marks)
     reached = marks <= walk.taken
-    return Learning(np.r_[0, marks[reached]], np.concatenate([start.T[None], walk.path[reached]]), walk.diverged_at)
+    path = np.concatenate([given.start.W.T[None], walk.path[reached]])
+    return Learning(np.r_[0, marks[reached]], path, walk.diverged_at)
 
 
+@sweepable
 def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
     if settings.needs_uploads and not uploads:
         raise InputError("image: upload a picture, or choose a sample.")
@@ -201,10 +232,12 @@ def run(settings: Settings, uploads: Sequence[Picture] = ()) -> Result:
         _blocks[picture] = Blocks(picture)
     blocks = _blocks[picture]
     values = (settings.p, *PAPER_P) if settings.view == "strip" else (settings.p,)
-    learning, *others = threads.gather(lambda p: _learn(blocks, settings, p), values, stage="Learning")
+    given = trial(blocks, settings)
+    learning, *others = threads.gather(lambda p: _learn(given, settings, p), values, stage="Learning")
     return Result(settings, blocks, learning, dict(zip(PAPER_P, others, strict=False)))
 
 
 def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:
+    index = charts.upto(len(result.learning.steps), playhead)
     name = "reconstruction-diverged.png" if result.learning.diverged_at else "reconstruction.png"
-    return {name: lambda: images.encode(result.blocks.original - result.blocks.removed(result.learning.basis()))}
+    return {name: lambda: images.encode(result.blocks.without(result.learning.basis(index)))}

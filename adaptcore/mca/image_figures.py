@@ -6,14 +6,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from adaptcore.core.checks import Floats
+from adaptcore.core.mca.kernels import Rule
 from adaptcore.lab import charts
 from adaptcore.lab.charts import Board, Panel
 from adaptcore.lab.experiment import Experiment
+from adaptcore.mca import one_update
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result, Settings, files, run
+from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result, Settings, files, run, trial
 from adaptcore.mca.lessons import IMAGE
 
-GAIN = 3
+GAIN = 3  # what is removed is too faint to see without it
+STYLES = {"learnt": (charts.BLUE, "solid"), "exact": (charts.GREY, "dot")}
 
 _kept: WeakKeyDictionary[Blocks, tuple[int, list[charts.Encoded]]] = WeakKeyDictionary()  # goes when its upload does
 
@@ -31,16 +34,22 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         "original",
         f"reconstruction: {blocks.error(basis):.1f}%",
         f"removed (×{GAIN})",
-        f"exact (eigh): {blocks.error(result.exact_basis):.1f}%",
+        f"exact: {blocks.error(result.exact_basis):.1f}%",
     ]
     panels = [Panel("The picture without its minor components. Drag a box to zoom", charts.gallery(pictures, captions))]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
         patterns = charts.gallery(
-            [charts.encoded(sheet, 1024, crisp=True) for sheet in sheets], ["learnt: the columns of W", "exact (eigh)"]
+            [charts.encoded(sheet, 1024, crisp=True) for sheet in sheets], ["learnt: the columns of W", "exact"]
         )
         panels.insert(0, Panel("The 8×8 patterns that are removed, weakest first", patterns))
-    return Board(panels, clock)
+    return Board(panels, clock, len(learning.steps))
+
+
+def explain(result: Result, playhead: float) -> list[str]:
+    settings, steps = result.settings, result.learning.steps
+    step = max(1, int(steps[charts.upto(len(steps), playhead)]))
+    return one_update.lines(trial(result.blocks, settings), Rule(settings.eta, settings.p), step, "One block")
 
 
 def _references(result: Result) -> list[charts.Encoded]:
@@ -48,14 +57,14 @@ def _references(result: Result) -> list[charts.Encoded]:
     blocks, r = result.blocks, result.settings.r
     kept = _kept.get(blocks)
     if kept is None or kept[0] != r:
-        exact = blocks.original - blocks.removed(result.exact_basis)
+        exact = blocks.without(result.exact_basis)
         kept = _kept[blocks] = r, [charts.encoded(blocks.original), charts.encoded(exact)]
     return kept[1]
 
 
 def _strip(result: Result) -> list[Panel]:
     blocks = result.blocks
-    pictures = [blocks.original - blocks.removed(learning.basis()) for learning in result.by_p.values()]
+    pictures = [blocks.without(learning.basis()) for learning in result.by_p.values()]
     captions = [f"p = {p:g}" + (": diverged" if learning.diverged_at else "") for p, learning in result.by_p.items()]
     traces = [
         charts.line(PAPER_P, result.errors_by_p, "ours", charts.BLUE, mode="lines+markers"),
@@ -69,7 +78,7 @@ def _strip(result: Result) -> list[Panel]:
             height=200,
         ),
         Panel(
-            "Reconstruction error",
+            "Error on unit-length blocks",
             charts.plot(traces, charts.axis("p", -0.05, 2.05), charts.axis("error (%)", 0, 60)),
             width=3,
             height=260,
@@ -88,4 +97,4 @@ def _sheet(patterns: Floats, zoom: int = 6) -> Floats:
     return sheet.repeat(zoom, axis=0).repeat(zoom, axis=1)
 
 
-EXPERIMENT = Experiment(Settings, run, board, IMAGE, files)
+EXPERIMENT = Experiment(Settings, run, board, IMAGE, files, explain=explain, styles=STYLES)

@@ -18,7 +18,7 @@ CURVES = (
         "What does p change?",
         {"view": "several"},
         "Every d is at least 1, so a smaller p takes larger steps: p = 0.6 arrives first and p = 1.5 last.",
-        lambda r: (np.diff([curves.reaches(0.99) for curves in r.by_p.values()]) > 0).all(),
+        lambda r: (np.diff([curves.arrival.value for curves in r.by_p.values()]) > 0).all(),
     ),
     Lesson(
         "Past the boundary",
@@ -48,24 +48,24 @@ STABILITY = (
         "Just inside",
         "How exact is the boundary?",
         {"eta": 0.22},
-        "The limit is 0.222. At 0.220 the distance still falls to nothing. Now nudge η up by three steps.",
-        lambda r: r.ok and r.point.distance[0, -1] < 1e-9 and 0.222 < r.settings.eta_max < 0.223,
+        "The limit is 0.222. At 0.220 the distance still falls to nothing. Now type 0.223 for η.",
+        lambda r: r.ok and r.point.distance.spread[0, -1] < 1e-9 and 0.222 < r.settings.eta_max < 0.223,
     ),
     Lesson(
         "The rule can be wrong",
         "Is δw ≤ 0.5 enough?",
         {"p": 1.5, "eta": 0.33},
         (
-            "Not here. The point lies below the paper's line, yet W never settles: "
+            "Not here. The point lies below the paper's dashed line, yet W never settles: "
             "the rule ignores the largest eigenvalue."
         ),
-        lambda r: r.settings.eta < r.paper_eta(np.array([1.5]))[0] and not r.point.distance[0, -1] < 1e-3,
+        lambda r: r.settings.eta < r.paper_eta(np.array([1.5]))[0] and not r.point.distance.spread[0, -1] < 1e-3,
     ),
     Lesson(
         "A far start",
         "Does the boundary hold from anywhere?",
         {"start": "orthonormal", "eta": 0.17},
-        "No, it is local. From a random start the shading spreads below the blue line, and trials diverge here.",
+        "No, it is local. From a random start the shading spreads below the solid line, and trials diverge here.",
         lambda r: r.point.blow_ups and r.settings.eta < r.settings.eta_max,
     ),
     Lesson(
@@ -73,7 +73,7 @@ STABILITY = (
         "Is a small enough step always safe?",
         {"spectrum": (0.4, 1.7, 7, 9), "n": 4, "p": 1.9},
         "Not for every p. With this spectrum the boundary drops to zero, and W drifts off the solution at any η.",
-        lambda r: r.settings.eta_max == 0 and not r.point.distance[0, -1] < r.point.distance[0, 0],
+        lambda r: r.settings.eta_max == 0 and not r.point.distance.spread[0, -1] < r.point.distance.spread[0, 0],
     ),
 )
 
@@ -89,7 +89,7 @@ IMAGE = (
         "Let it converge",
         "How much of a picture lies in its minor components?",
         {"image": "camera", "eta": 0.15, "steps": 2000, "view": "patterns"},
-        "Press Play and watch the picture return. Removing three quarters of all directions costs under 5%.",
+        "Press Play and watch the picture return. Removing three quarters of all directions gives an error under 5%.",
         lambda r: r.error < 5,
     ),
     Lesson(

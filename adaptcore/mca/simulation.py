@@ -1,9 +1,8 @@
-"""The Monte-Carlo runs that the minor-components and stability experiments share."""
+"""The simulated problem that the minor-components and stability experiments share."""
 
 from collections.abc import Collection
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,12 +11,9 @@ from numpy.typing import NDArray
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.mca import kernels, theory
-from adaptcore.core.mca.state import NO_MARKS, State, Walk, orthonormal, target_axes
+from adaptcore.core.mca.state import NO_MARKS, State, Walk, orthonormal
 from adaptcore.core.simd import kernel
-from adaptcore.lab import montecarlo
-from adaptcore.lab.caching import shared
 from adaptcore.lab.settings import BaseSettings, box, choice, numbers, random_seed, slider, switch, trial_count
-from adaptcore.mca.measures import COSINE, MEASURES, measure
 
 STARTS = {
     "orthonormal": "Random, orthonormal",
@@ -25,6 +21,7 @@ STARTS = {
     "large": "Random, large",
     "near": "Near the solution",
 }
+START_LENGTHS = {"orthonormal": 1.0, "small": 0.1, "large": 3.0, "near": 0.01}  # "near" adds this to the solution
 DRAFT_WORK = 12e6  # steps × trials × `step_cost`: about 15 ms
 P_RANGE, ETA_RANGE = (0.0, 2.0), (0.001, 0.4)
 
@@ -41,7 +38,12 @@ def exponent(default: float = 1.0) -> float:
 
 def learning_rate(default: float = 0.015) -> float:
     return slider(
-        default, *ETA_RANGE, 0.001, "η · learning rate", "The size of each step. Larger is faster, until it diverges."
+        default,
+        *ETA_RANGE,
+        0.001,
+        "η · learning rate",
+        "The size of each step. Larger is faster, until it diverges.",
+        log=True,
     )
 
 
@@ -63,8 +65,8 @@ class Model(BaseSettings):
         0.001,
         1000,
         (1, 24),
-        "Spectrum",
-        "The eigenvalues of R. A list of another length is stretched to n values.",
+        "λ · eigenvalues",
+        "The data's variance along each of its axes. They are sorted, and stretched to n values.",
     )
     n: int = slider(6, 2, 24, 1, "n · dimension", "The length of each data vector.")
     r: int = slider(3, 1, 6, 1, "r · components", "How many minor components to find: the columns of W.", at_most="n")
@@ -73,8 +75,8 @@ class Model(BaseSettings):
         0.01,
         100,
         (1, 6),
-        "D · weights",
-        "Increasing. Column i settles at length √dᵢ. A list of another length is stretched to r values.",
+        "d · weights",
+        "Increasing. Column i settles at length √dᵢ. They are stretched to r values.",
     )
     start: str = choice(
         "orthonormal", STARTS, "Start", "Where W begins. Small is a tenth of unit length, and large three times."
@@ -101,9 +103,14 @@ class Model(BaseSettings):
     def modes(self) -> NDArray[np.complex128]:
         return theory.modes(self.eigenvalues, self.d, self.p)
 
-    @property
+    @cached_property
     def eta_max(self) -> float:
         return float(theory.eta_limit(self.modes))
+
+    @property
+    def stable(self) -> bool:
+        """Near the solution, for a known R."""
+        return self.eta < self.eta_max
 
     @property
     def rule(self) -> kernels.Rule:
@@ -135,9 +142,10 @@ def _fill_normal(rng: np.random.Generator, deviations: Floats, samples: Floats) 
 
 
 class Trial(NamedTuple):
-    """A start, and the samples or, for a known R, the number of steps."""
+    """A start, the weights, and the samples or, for a known R, the number of steps."""
 
     start: State
+    d: Floats
     data: Floats | int
 
     def walk(self, rule: kernels.Rule, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
@@ -162,70 +170,11 @@ class Problem:
 
     def draw(self, rng: np.random.Generator) -> Trial:
         n, d = len(self.eigenvalues), np.array(self.d)
-        W = orthonormal(rng, n, d.size) * {"small": 0.1, "large": 3.0, "near": 0.01}.get(self.start, 1.0)
+        W = orthonormal(rng, n, d.size) * START_LENGTHS[self.start]
         if self.start == "near":
             W += np.eye(n)[:, d.size - 1 :: -1] * np.sqrt(d)
         if self.known:
-            return Trial(State(W, d, np.diag(self.eigenvalues)), self.steps)
+            return Trial(State(W, d, np.diag(self.eigenvalues)), d, self.steps)
         samples = np.empty((self.steps, n))
         _fill_normal(rng, np.sqrt(self.eigenvalues), samples)
-        return Trial(State(W, d), samples)
-
-
-@dataclass(frozen=True)
-class Curves:
-    """`measures` is (mean, low, high) × measure × column × step, over the trials that did not diverge.
-
-    `lost` holds the measures of the first few that did, and `blow_ups` the step at which each did.
-    """
-
-    steps: NDArray[np.int64]
-    measures: Floats
-    lost: Floats
-    blow_ups: list[int]
-    trials: int
-
-    def mean(self, measure: int) -> Floats:
-        """Averaged over the columns too: the paper's DM, NM and EM."""
-        return self.measures[0, measure].mean(axis=0)
-
-    def reaches(self, cosine: float) -> float:
-        return montecarlo.first_step(self.steps, self.mean(COSINE) >= cosine)
-
-
-@lru_cache(maxsize=16)
-def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
-    return np.unique(np.geomspace(1, steps, count).round()).astype(np.int64)
-
-
-def _measure(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, int]:
-    walk = trial.walk(rule, marks)
-    measures = np.empty((len(MEASURES), len(targets), marks.size))
-    measure(walk.path, walk.extras, targets, measures)
-    return measures, walk.diverged_at
-
-
-@shared(128)
-def simulate(model: Model, executor: Executor | None) -> Curves:
-    marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
-    outcomes = montecarlo.run_trials(partial(_measure, model.rule, marks, targets), model.problem, executor)
-    return Curves(marks, *summarise(outcomes), model.trials)
-
-
-def summarise(outcomes: list[tuple[Floats, int]]) -> tuple[Floats, Floats, list[int]]:
-    """From each trial's curves and `diverged_at`: the survivors' spread, a few lost curves, and each blow-up's step."""
-    kept, lost = [curves for curves, end in outcomes if not end], [curves for curves, end in outcomes if end]
-    shape = (-1, *outcomes[0][0].shape)
-    return montecarlo.spread(np.reshape(kept, shape)), np.reshape(lost[:8], shape), [end for _, end in outcomes if end]
-
-
-def explain_divergence(model: Model, blow_ups: list[int]) -> str:
-    limit = model.eta_max
-    if limit == 0:
-        cause = f"no η is stable at p = {model.p:g} for this spectrum; lower p"
-    elif model.eta > limit:
-        cause = f"η is above {limit:.3g}, the exact limit at this p"
-    else:
-        culprit = "this start is far from it" if model.known else "the first estimates of R are wild"
-        cause = f"η is below {limit:.3g}, the limit near the solution, but {culprit}; lower η"
-    return f"{len(blow_ups)} of {model.trials} trials diverged near step {np.median(blow_ups):.0f}: {cause}."
+        return Trial(State(W, d), d, samples)

@@ -3,7 +3,6 @@
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +15,23 @@ from adaptcore.core.mca.kernels import Rule
 from adaptcore.core.mca.state import target_axes
 from adaptcore.lab import montecarlo
 from adaptcore.lab.caching import shared
-from adaptcore.lab.settings import choice, slider, switch
-from adaptcore.lab.study import Table
-from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial, explain_divergence, log_marks, summarise
+from adaptcore.lab.settings import choice, slider, switch, views
+from adaptcore.lab.study import Score, Table
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
+from adaptcore.mca import curves
+from adaptcore.mca.curves import Curves
+from adaptcore.mca.simulation import ETA_RANGE, P_RANGE, STARTS, Model, Trial
 
 MAP_P, MAP_ETA = np.linspace(*P_RANGE, 21), np.linspace(0.01, ETA_RANGE[1], 40)
 FINE_P = np.linspace(*P_RANGE, 101)
+ETAS = np.arange(1, round(1000 * ETA_RANGE[1]) + 1) / 1000  # among which the fastest is sought
 MAP_STEPS, MAP_TRIALS = 200, 10
-FLOOR = 1e-12  # distances below this are rounding
+ON_TARGET = 0.8  # the squared cosine from which a column is bound for its own component, not another
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Model):
+class Settings(Sweepable, Model):
     page = "stability"
 
     known: bool = switch(True, "R is known", "The exact boundary is for a known R. A running estimate diverges sooner.")
@@ -39,24 +43,8 @@ class Settings(Model):
     limit: float = slider(
         0.5, 0.05, 2, 0.05, "Limit on δw", "The paper calls a setting feasible while δw stays below 0.5."
     )
-
-
-@dataclass(frozen=True)
-class Point:
-    """`distance` from the solution is (mean, low, high) × step, over the trials that did not diverge."""
-
-    steps: NDArray[np.int64]
-    distance: Floats
-    lost: Floats
-    blow_ups: list[int]
-
-    @property
-    def thousandfold(self) -> float:
-        """Measured steps for the distance to fall from 10⁻⁴ to 10⁻⁷."""
-        if not self.distance[0, -1] < 1e-7:
-            return math.nan
-        falling = np.maximum.accumulate(-np.log10(self.distance[0]))
-        return float(np.diff(np.interp([4, 7], falling, self.steps))[0])
+    view: str = views(map="Map", sweep="Sweep")
+    sweep_x: str = swept("eta:0.01:0.3:20:log")
 
 
 @dataclass(frozen=True)
@@ -64,7 +52,7 @@ class Result:
     """`diverging` is the share of trials that blew up, by MAP_ETA and MAP_P."""
 
     settings: Settings
-    point: Point
+    point: Curves
     diverging: Floats
 
     def paper_eta(self, p: Floats) -> Floats:
@@ -75,26 +63,26 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return not self.point.blow_ups and self.settings.eta < self.settings.eta_max
+        return not curves.trouble(self.settings, self.point)
 
     @property
     def summary(self) -> str:
         settings, point = self.settings, self.point
         allowed = float(self.paper_eta(np.array([settings.p]))[0])
-        rule = f"The paper's rule {'allows' if settings.eta <= allowed else 'forbids'} it (η ≤ {allowed:.3g})."
-        if point.blow_ups:
-            return f"{explain_divergence(settings, point.blow_ups)} {rule}"
-        if not self.ok:
-            return (
-                f"Not converged: η is above {settings.eta_max:.3g}, the exact limit at this p, so W keeps swinging. "
-                f"{rule}"
-            )
-        measured = "" if math.isnan(point.thousandfold) else f" ({point.thousandfold:,.0f} measured)"
-        predicted = thousandfold(float(theory.contraction(settings.modes, settings.eta)))
-        return (
-            f"Stable: the exact limit is η = {settings.eta_max:.3g}. "
-            f"With R known, errors shrink a thousandfold in {predicted:,.0f} steps{measured}. {rule}"
+        rule = (
+            f"The paper's rule {'allows' if settings.eta <= allowed else 'forbids'} it: "
+            f"its limit is {curves.rounded_down(allowed)}."
         )
+        if trouble := curves.trouble(settings, point):
+            return f"{trouble} {rule}"
+        measured = "" if math.isnan(point.thousandfold.value) else f" ({point.thousandfold} measured)"
+        return (
+            f"Stable: the exact limit is η = {curves.rounded_down(settings.eta_max)}. Near the solution, with R known, "
+            f"errors shrink a thousandfold in {curves.predicted_thousandfold(settings):,.0f} steps{measured}. {rule}"
+        )
+
+    def scores(self) -> dict[str, Score]:
+        return curves.rate_scores(self.settings, self.point) | curves.scores(self.settings, self.point)
 
     def tables(self) -> dict[str, Table]:
         settings, point = self.settings, self.point
@@ -111,32 +99,8 @@ class Result:
                 "share_diverging": self.diverging.ravel(),
                 "delta_w": theory.delta_w(eta, p, settings.lam, settings.weight),
             },
-            "run": {
-                "step": point.steps,
-                **{f"distance_{name}": row for name, row in zip(("mean", "p10", "p90"), point.distance, strict=True)},
-                "diverged_so_far": [sum(end <= step for end in point.blow_ups) for step in point.steps],
-            },
+            "run": curves.distance_table(settings, point),
         }
-
-
-def thousandfold(contraction: float) -> float:
-    return math.log(1e-3) / math.log(max(contraction, 1e-3)) if contraction < 1 else math.inf
-
-
-def _distance(rule: Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, int]:
-    """‖W − W*‖ / ‖W*‖, to the nearest solution W*."""
-    walk, d = trial.walk(rule, marks), trial.start.d
-    squares = walk.path**2
-    along, astray = np.einsum("mik,ik->mi", squares, targets), np.einsum("mik,ik->m", squares, 1 - targets)
-    distance = np.sqrt((astray + ((np.sqrt(along) - np.sqrt(d)) ** 2).sum(axis=1)) / d.sum())
-    return np.maximum(distance, FLOOR), walk.diverged_at
-
-
-@shared(128)
-def _point(model: Model, executor: Executor | None) -> Point:
-    marks, targets = log_marks(model.steps), target_axes(model.eigenvalues, model.r)
-    outcomes = montecarlo.run_trials(partial(_distance, model.rule, marks, targets), model.problem, executor)
-    return Point(marks, *summarise(outcomes))
 
 
 def _blow_ups(trial: Trial) -> NDArray[np.bool_]:
@@ -148,24 +112,27 @@ def _map(model: Model, executor: Executor | None) -> Floats:
     return np.mean(montecarlo.run_trials(_blow_ups, model.problem, executor), axis=0)
 
 
+@sweepable
 def run(settings: Settings, executor: Executor | None = None) -> Result:
     with progress.part(0, 2, "Simulating the map"):
-        diverging = _map(Model.part_of(settings, p=1.0, eta=0.015, steps=MAP_STEPS, trials=MAP_TRIALS), executor)
+        diverging = _map(
+            Model.part_of(settings, p=Model.p, eta=Model.eta, steps=MAP_STEPS, trials=MAP_TRIALS), executor
+        )
     with progress.part(1, 2, "Running this point"):
-        return Result(settings, _point(Model.part_of(settings), executor), diverging)
+        return Result(settings, curves.simulate(Model.part_of(settings), executor), diverging)
 
 
 def fastest(settings: Settings) -> Settings:
     """The (p, η) with the quickest linear rate at which every one of these trials reaches the solution."""
-    etas, candidates = np.arange(1, round(1000 * ETA_RANGE[1]) + 1) / 1000, []
+    candidates = []
     for p in np.linspace(*P_RANGE, 41).round(2).tolist():
-        rates = theory.contraction(settings.but(p=p).modes, etas)
-        candidates += [(rate, p, eta) for rate, eta in zip(rates.tolist(), etas.tolist(), strict=True) if rate < 1]
+        rates = theory.contraction(settings.but(p=p).modes, ETAS)
+        candidates += [(rate, p, eta) for rate, eta in zip(rates.tolist(), ETAS.tolist(), strict=True) if rate < 1]
     problem, targets = settings.problem, target_axes(settings.eigenvalues, settings.r)
 
     def fails(trial: int, rule: Rule) -> bool:
         squares = montecarlo.drawn(problem, trial).walk(rule, np.array([settings.steps])).path[0] ** 2
-        return not ((squares * targets).sum(axis=1) >= 0.8 * squares.sum(axis=1)).all()  # NaN if it diverged
+        return not ((squares * targets).sum(axis=1) >= ON_TARGET * squares.sum(axis=1)).all()  # NaN if it diverged
 
     order = list(range(settings.trials))
     for _, p, eta in sorted(candidates):

@@ -6,14 +6,17 @@ from adaptcore.core.mca.theory import delta_w
 from adaptcore.lab import charts
 from adaptcore.lab.charts import Board, Panel
 from adaptcore.lab.experiment import Experiment
+from adaptcore.mca.figures import STYLES, distance, explain_model
 from adaptcore.mca.lessons import STABILITY
 from adaptcore.mca.simulation import ETA_RANGE, P_RANGE
-from adaptcore.mca.stability_experiment import FINE_P, FLOOR, MAP_ETA, MAP_P, Result, Settings, run
+from adaptcore.mca.stability_experiment import FINE_P, MAP_ETA, MAP_P, Result, Settings, run
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
-    shown = charts.upto(len(result.point.steps), playhead) + 1
-    return Board([_map(result), _surface(result), _run(result, shown)], f"step {result.point.steps[shown - 1]:,}")
+    steps = result.point.steps
+    shown = charts.upto(len(steps), playhead) + 1
+    panels = [_map(result), _surface(result), distance(result.settings, result.point, shown)]
+    return Board(panels, f"step {steps[shown - 1]:,}", len(steps))
 
 
 def _map(result: Result) -> Panel:
@@ -35,7 +38,7 @@ def _map(result: Result) -> Panel:
     }
     traces = [
         shading,
-        charts.line(FINE_P, result.paper_eta(FINE_P), "paper's rule", charts.GREEN, hoverinfo="skip"),
+        charts.line(FINE_P, result.paper_eta(FINE_P), "paper's rule", charts.GREEN, dash="dash", hoverinfo="skip"),
         charts.line(FINE_P, result.exact_eta(FINE_P), "exact boundary", charts.BLUE, 3, hoverinfo="skip"),
         charts.dots(
             [result.settings.p],
@@ -48,9 +51,9 @@ def _map(result: Result) -> Panel:
             cliponaxis=False,
         ),
     ]
-    x, y = charts.axis("p", *P_RANGE), charts.axis("η", 0, ETA_RANGE[1])
+    x, y = charts.axis("p · weighting exponent", *P_RANGE), charts.axis("η · learning rate", 0, ETA_RANGE[1])
     figure = charts.plot(traces, x, y, meta={"pick": ["p", "eta"]}, hovermode="closest", margin={"r": 80})
-    return Panel("Feasible below the lines. Click a point to run it", figure, width=3)
+    return Panel("Stable below the solid line. Click a point to run it", figure, width=3)
 
 
 def _surface(result: Result) -> Panel:
@@ -93,21 +96,8 @@ def _surface(result: Result) -> Panel:
     return Panel("δw = η·λ·d^(1−p). Drag to rotate", figure, width=3)
 
 
-def _run(result: Result, shown: int) -> Panel:
-    point = result.point
-    steps, (mean, low, high) = point.steps[:shown], point.distance[:, :shown]
-    lost = np.column_stack([point.lost[:, :shown], np.full(len(point.lost), np.nan)]).ravel()
-    traces = [
-        charts.band(steps, low, high, charts.BLUE),
-        charts.line(steps, mean, "mean over trials", charts.BLUE),
-        charts.guide(np.tile(np.r_[steps, np.nan], len(point.lost)), lost, "diverged", charts.RED, "solid", 1),
-    ]
-    figure = charts.plot(
-        traces,
-        charts.axis("step", 1, result.settings.steps, log=True),
-        charts.axis("‖W − W*‖ / ‖W*‖", FLOOR / 3, 1e3, log=True),
-    )
-    return Panel("This point, run: distance from the solution W*", figure, height=240)
+def explain(result: Result, playhead: float) -> list[str]:
+    return explain_model(result.settings, result.point, playhead)
 
 
-EXPERIMENT = Experiment(Settings, run, board, STABILITY)
+EXPERIMENT = Experiment(Settings, run, board, STABILITY, explain=explain, styles=STYLES)

@@ -9,13 +9,14 @@ from adaptcore.files.locations import plotly_script
 from adaptcore.ica.claims import PAPER as ICA
 from adaptcore.lab import links
 from adaptcore.lab.caching import shared
-from adaptcore.lab.settings import BaseSettings
+from adaptcore.lab.settings import BaseSettings, write
 from adaptcore.lab.study import Claim, Result, Table, Verdict
 from adaptcore.mca.claims import PAPER as MCA
-from adaptcore.reports import export
+from adaptcore.reports import export, markup
 from adaptcore.sparse.claims import PAPER as SPARSE
 
 PAPERS = {"mca": MCA, "ica": ICA, "sparse": SPARSE}
+MOST_NAMED = 3  # settings in a link's label
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,47 @@ def check(key: str) -> list[Finding]:
     return findings
 
 
-def table(findings: list[Finding]) -> Table:
+def claim_id(key: str, claim: Claim) -> str:
+    return f"{key}-{list(PAPERS[key].claims).index(claim) + 1}"
+
+
+def labels(claim: Claim) -> list[str]:
+    """A name for each of a claim's experiments: the settings in which it differs from the others."""
+    values = [settings.values() for settings in claim.experiments]
+    varied = [name for name in values[0] if any(other.get(name) != values[0][name] for other in values)]
+    if not 0 < len(varied) <= MOST_NAMED:
+        return [f"Experiment {i + 1}" for i in range(len(values))] if values[1:] else ["Open the experiment"]
+    symbols = {name: claim.experiments[0].spec(name).label.partition(" · ")[0] for name in varied}
+    return [", ".join(f"{symbols[name]} = {_brief(own.get(name))}" for name in varied) for own in values]
+
+
+def _brief(value: object) -> str:
+    return (f"{write(value[0])} … {write(value[-1])}" if value and isinstance(value, tuple) else write(value)) or "none"
+
+
+def announcement(identifier: str, settings: BaseSettings) -> str:
+    """What a page says when a claim's link has opened it; nothing once the settings are no longer that claim's."""
+    for key, paper in PAPERS.items():
+        for claim in paper.claims:
+            if claim_id(key, claim) == identifier and settings in claim.experiments:
+                count, place = len(claim.experiments), claim.experiments.index(settings) + 1
+                which = f"experiment {place} of the {count}" if count > 1 else "the experiment"
+                return f"{paper.title}, {claim.where}: “{claim.says}” This is {which} by which we judge that."
+    return ""
+
+
+def table(key: str, findings: list[Finding], base: str = "") -> Table:
+    """A claim's links are separated by spaces. Without the app's address as `base`, they start at its root."""
+    claims = [finding.claim for finding in findings]
     return {
-        "where": [finding.claim.where for finding in findings],
-        "the paper says": [finding.claim.says for finding in findings],
+        "where": [claim.where for claim in claims],
+        "the paper says": [claim.says for claim in claims],
         "we compute": [finding.found for finding in findings],
         "verdict": [str(finding.verdict) for finding in findings],
-        "link": [links.to_link(finding.claim.experiments[0]) for finding in findings],
+        "link": [
+            " ".join(f"{links.to_link(settings, base)}&claim={claim_id(key, claim)}" for settings in claim.experiments)
+            for claim in claims
+        ],
     }
 
 
@@ -61,18 +96,18 @@ def reproduce() -> dict[str, bytes]:
                 f"{folder}/{name}": data
                 for name, data in export.everything(_result(settings), "../plotly.min.js").items()
             }
-        verdicts = table(findings)
+        verdicts = table(key, findings)
         files[f"claims-{key}.csv"] = export.to_csv(verdicts)
         verdicts["link"] = [
-            " ".join(
-                f'<a href="{folders[settings]}/figures.html">{folders[settings][:2]}</a>'
-                for settings in finding.claim.experiments
+            "<br>".join(
+                f'<a href="{folders[settings]}/figures.html">{html.escape(label)}</a>'
+                for settings, label in zip(finding.claim.experiments, labels(finding.claim), strict=True)
             )
             for finding in findings
         ]
         remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in paper.remarks)
         sections.append(
             f"<h2>{html.escape(paper.title)}</h2><p>{html.escape(paper.citation)}</p> "
-            f"{export.html_table(verdicts, ['link'])}<ul>{remarks}</ul>"
+            f"{markup.html_table(verdicts, ['link'])}<ul>{remarks}</ul>"
         )
-    return files | {"index.html": export.html_page("The papers, checked", "".join(sections))}
+    return files | {"index.html": markup.html_page("The papers, checked", "".join(sections))}

@@ -1,10 +1,10 @@
-import literal
 import numpy as np
 import pytest
 from pictures import saved
 
 from adaptcore import samples
 from adaptcore.core import progress
+from adaptcore.core.mca import equations
 from adaptcore.files import images, read_file
 from adaptcore.files.images import Picture
 from adaptcore.lab import montecarlo
@@ -13,8 +13,8 @@ from adaptcore.mca import experiment, image_experiment, stability_experiment
 
 def test_the_measures_follow_their_definitions():
     settings = experiment.Settings(trials=1, steps=50, p=0.7)
-    state, X = montecarlo.drawn(settings.problem, 0)
-    *_, (before, _), (W, R) = literal.moller(X, state.W.copy(), settings.d, 0.7, settings.eta)
+    state, _, X = montecarlo.drawn(settings.problem, 0)
+    *_, (before, _), (W, R) = equations.run(X, state.W.copy(), settings.d, 0.7, settings.eta)
     norms, quadratic, gram = np.linalg.norm(W, axis=0), np.diag(W.T @ R @ W), np.abs(W.T @ W)
     expected = [
         np.abs(W[[2, 1, 0], [0, 1, 2]]) / norms,
@@ -30,8 +30,8 @@ def test_the_measures_follow_their_definitions():
 def test_too_large_an_eta_gives_the_count_the_safe_eta_and_the_curve_up_to_the_blow_up():
     result = experiment.run(experiment.Settings(eta=0.3, p=0.6, known=True, start="near"))
     assert "20 of 20 trials diverged" in result.summary
-    assert "0.128" in result.summary
-    assert np.isfinite(result.curves.lost[..., 0]).all()
+    assert "0.127," in result.summary
+    assert np.isfinite(result.curves.by_column.lost[..., 0]).all()
     assert result.tables()["curves"]["diverged_so_far"][-1] == 20
 
 
@@ -45,14 +45,14 @@ def test_the_fastest_point_is_ten_times_faster_by_simulation():
     paper = stability_experiment.Settings()
     slow, fast = (stability_experiment.run(settings) for settings in (paper, stability_experiment.fastest(paper)))
     assert fast.ok
-    assert slow.point.thousandfold > 10 * fast.point.thousandfold
+    assert slow.point.thousandfold.low > 10 * fast.point.thousandfold.high
 
 
 @pytest.mark.parametrize("changes", [{"start": "orthonormal"}, {"start": "large"}, {"known": False}])
 def test_the_fastest_point_survives_the_actual_start(changes):
     result = stability_experiment.run(stability_experiment.fastest(stability_experiment.Settings(**changes)))
     assert result.ok
-    assert result.point.distance[0, -1] < 0.1
+    assert result.point.distance.spread[0, -1] < 0.1
 
 
 def test_the_simulated_map_agrees_with_the_exact_boundary():
