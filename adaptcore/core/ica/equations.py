@@ -41,11 +41,11 @@ def unit(v: Floats, B: Floats) -> Floats:
     return v / np.linalg.norm(v)
 
 
-def update(w: Floats, z: Floats, B: Floats, contrast: Contrast, lam: float | None = None) -> Floats:
-    """One iteration: Newton's, which is standard FastICA, or with λ the third-order one."""
+def terms(w: Floats, z: Floats, B: Floats, contrast: Contrast) -> tuple[float, float, Callable[[Floats], Floats]]:
+    """β, J and the function F, at w."""
     _, g, dg = contrast
     y = z @ w
-    beta = np.mean(y * g(y))
+    beta = float(np.mean(y * g(y)))
 
     def F(v: Floats) -> Floats:
         # Eq. 4, reconstructed: the gradient, which is zero at a solution
@@ -53,7 +53,13 @@ def update(w: Floats, z: Floats, B: Floats, contrast: Contrast, lam: float | Non
         return gradient - B.T @ B @ gradient
 
     # Eq. 5 and 6, reconstructed: F's slope
-    J = np.mean(dg(y)) - beta
+    J = float(np.mean(dg(y))) - beta
+    return beta, J, F
+
+
+def update(w: Floats, z: Floats, B: Floats, contrast: Contrast, lam: float | None = None) -> Floats:
+    """One iteration: Newton's, which is standard FastICA, or with λ the third-order one."""
+    _, J, F = terms(w, z, B, contrast)
     if lam is None:
         # Eq. 7, reconstructed
         return unit(w - F(w) / J, B)

@@ -11,6 +11,8 @@ NEARLY_LOST = 1e-2  # above this, values on a grid are a discrete source and not
 ROUNDING_MARGIN = 3.0  # times the variance of one rounding; files are often rounded twice
 
 INSPECTED_ROWS = 4096
+FEWEST_LEVELS = 32  # fewer distinct values are a mixture of discrete sources
+OFF_GRID = 0.1  # of a step, on average; values on no grid miss by 0.25
 NEIGHBOURS = 512  # among this many distinct values, two are surely one step apart
 
 
@@ -42,8 +44,9 @@ def whitening_matrix(covariance: Floats, rows: np.ndarray, units: Floats | float
 def _rounding_variance(column: Floats) -> float:
     """step²/12, for the step of the grid that the values lie on. With significant digits it grows with their size."""
     values, counts = np.unique(column, return_counts=True)
-    if values.size < 2:
+    if values.size < FEWEST_LEVELS:
         return 0.0
-    starts = np.arange(max(1, values.size // NEIGHBOURS)) * NEIGHBOURS
-    steps = np.minimum.reduceat(np.diff(values), starts)
-    return float(steps**2 @ np.add.reduceat(counts, starts)) / column.size / 12
+    gaps, starts = np.diff(values), np.arange(max(1, values.size // NEIGHBOURS)) * NEIGHBOURS
+    steps = np.repeat(np.minimum.reduceat(gaps, starts), np.diff(starts, append=gaps.size))
+    on_grid = np.abs(gaps / steps - np.rint(gaps / steps)).mean() < OFF_GRID
+    return float(steps**2 @ counts[1:]) / column.size / 12 if on_grid else 0.0

@@ -25,6 +25,7 @@ LOSS_ROUNDING = 1e-6  # in float32, a relative rise this small may be none
 SAMPLES_PER_ROW, FEWEST_SAMPLES = 128, 1024  # enough to tell the components roughly apart
 GROWTH = 32  # the most by which one sample outnumbers the last
 ROUGH_ITERATIONS = 50
+LEAN = 3.0  # times the mean J of random directions; at 1 an EEG still ended with stray flat rows
 
 
 class Point(NamedTuple):
@@ -51,19 +52,22 @@ class Outcome(NamedTuple):
 def rough_start(data: Samples, W: Floats, contrast: int) -> Floats:
     """W improved on ever larger samples of the data, each only as far as its own sampling error."""
     smallest = max(FEWEST_SAMPLES, SAMPLES_PER_ROW * len(W))
-    stages = math.ceil(math.log(data.count / smallest, GROWTH))
-    for stage in range(max(stages, 1)):
-        sample = data.thinned(round(smallest * (data.count / smallest) ** (stage / max(stages, 1))))
-        W = solve(sample, W, contrast, sample.count**-0.5, ROUGH_ITERATIONS, rough=stage == 0).W
+    stages = max(1, math.ceil(math.log(data.count / smallest, GROWTH)))
+    for stage in range(stages):
+        sample = data.thinned(round(smallest * (data.count / smallest) ** (stage / stages)))
+        # A sign confirms itself, so one taken by chance ends in a poor optimum. At first each row therefore
+        # leans to the side that random directions show, which in real recordings is the peaky one.
+        lean = 0.0 if stage else LEAN * float(np.mean(_slopes(W, sample.expect(W, contrast), 0.0, 0.0)[0]))
+        W = solve(sample, W, contrast, sample.count**-0.5, ROUGH_ITERATIONS, lean).W
     return W
 
 
-def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, rough: bool = False) -> Outcome:
+def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, lean: float = 0.0) -> Outcome:
     """Turn the orthogonal W until no pair's step reaches `tol`."""
     chance = theory.chance(len(W), data.count, contrast)
 
     def look(W: Floats) -> Point:
-        return Point(W, *_slopes(W, data.expect(W, contrast), chance, rough))
+        return Point(W, *_slopes(W, data.expect(W, contrast), chance, lean))
 
     here, passes, done = look(W), 1, 0.0
     steps, changes = np.zeros((2, REMEMBERED, here.gradient.size))  # newest first; zeros are empty places
@@ -88,20 +92,17 @@ def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, ro
 
 
 @kernel
-def _slopes(W: Floats, means: Floats, chance: float, rough: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _slopes(W: Floats, means: Floats, chance: float, lean: float) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """The rest of a `Point`, from `Samples.expect`."""
     m = len(W)
     M, J, signs, levels = np.zeros((m, m)), np.empty(m), np.empty(m), np.empty(m)
-    majority = 0.0
     for i in range(m):
         for j in range(m):
             M[i, j] = _dot(W[j], means[i])  # E[g(yᵢ) yⱼ]
         J[i], levels[i] = means[i, SLOPE] - M[i, i], means[i, LEVEL]
-        majority += J[i]
+        signs[i] = math.copysign(1.0, J[i] + lean)
     gradient, curvature, pair = np.empty(m * (m - 1) // 2), np.empty(m * (m - 1) // 2), 0
     for i in range(m):
-        # A sign confirms itself, and one taken by chance ends in a poor optimum. So at first doubtful rows follow.
-        signs[i] = math.copysign(1.0, majority if rough and abs(J[i]) < chance else J[i])
         for j in range(i):
             gradient[pair] = signs[i] * M[i, j] - signs[j] * M[j, i]
             curvature[pair] = max(abs(J[i]) + abs(J[j]), chance)

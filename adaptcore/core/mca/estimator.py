@@ -184,7 +184,7 @@ class MollerMCA(Transformer):
         mean = batch.mean_of(rows, weights) if center else np.zeros(rows.shape[1])
         solution = batch.solve(rows, d.size, mean if center else None, weights)
         if not solution.R.any():
-            raise InputError(f"X is all {'one point' if center else 'zero'}, so it has no minor components.")
+            raise InputError(f"X is all {'one sample, repeated' if center else 'zero'}, so it has no minor components.")
         columns = solution.vectors[:, d.size - 1 :: -1]
         signs = np.sign(columns[np.abs(columns).argmax(axis=0), np.arange(d.size)])  # the largest entry is positive
         seen = float(len(rows) if weights is None else weights.sum())
