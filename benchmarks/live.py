@@ -57,11 +57,9 @@ def follow(browser: Browser, url: str, label: str) -> tuple[str, str]:
         page.wait_for_function("redraws.at(-1) > pressed", polling=100)
         delays.append(page.evaluate("redraws.find((time) => time > pressed) - pressed"))
 
-    x, y = slider.evaluate(
-        "input => { const box = input.parentElement.getBoundingClientRect(); return [box.x, box.y] }"
-    )
-    track = page.get_by_test_id("stSlider").filter(has=slider).first.bounding_box()
+    track = slider.bounding_box()
     assert track
+    x, y = track["x"] + 0.05 * track["width"], track["y"] + track["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
     began, start = page.evaluate("performance.now()"), time.perf_counter()

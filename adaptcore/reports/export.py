@@ -12,7 +12,6 @@ from adaptcore.lab import links
 from adaptcore.lab.settings import BaseSettings
 from adaptcore.lab.study import Result, Table
 from adaptcore.reports import slides
-from adaptcore.reports.markup import html_page, html_table  # noqa: F401
 
 
 def _csv_cell(value: Any) -> Any:

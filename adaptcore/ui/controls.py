@@ -82,6 +82,8 @@ class Controls:
         pins, pin_problems = links.read_pins(self.kind, query)
         self._store(self.kind().values() | values)
         st.session_state[self.key("pins")] = pins
+        if links.CLAIM_KEY in query:
+            st.session_state["claim"] = query[links.CLAIM_KEY]
         chrome.report(*(f"Part of this link was refused: {problem}" for problem in problems + pin_problems))
 
     def open_address(self) -> None:

@@ -12,6 +12,7 @@ from adaptcore import catalog
 from adaptcore.core.errors import InputError
 from adaptcore.lab.settings import BaseSettings
 from adaptcore.lab.study import Result
+from adaptcore.reports import papers
 from adaptcore.ui import board, chrome, drawings, pins, sharing, sweeping
 from adaptcore.ui.controls import Controls
 from adaptcore.ui.sliders import dragged
@@ -124,6 +125,9 @@ class Workbench:
         if lesson := self.experiment.lessons_by_settings.get(settings):
             with self.notices:
                 chrome.notice(f"{lesson.question} {lesson.notice}", warning=False)
+        if claim := papers.announcement(st.session_state.get("claim", ""), settings):
+            with self.notices:
+                chrome.notice(claim, warning=False)
         if settings.needs_uploads and not uploads:
             raise InputError(
                 "These settings are for your own files, which are never part of a link. Upload them to see the result."

@@ -11,12 +11,16 @@ from adaptcore.reports import export
 from adaptcore.ui import frames
 
 QUICK = {"trials": 3, "steps": 200, "samples": 200, "starts": 3, "echo_taps": 8}
+# A level that is never reached, the interval of one trial, and a theory that does not apply.
+MAY_BE_MISSING = re.compile("^samples to|_low|_high|theory")
 
 
 def any_value(name, spec):
     number = st.floats(spec.low, spec.high) | st.sampled_from([spec.low, spec.high])
     if spec.kind == "choice":
-        return st.sampled_from(list(spec.options))
+        return st.sampled_from([option for option in spec.options if option != "sweep"] or [""])  # tested apart
+    if spec.kind == "positions":
+        return st.lists(st.integers(1, 4), max_size=2, unique=True)
     if spec.kind == "switch":
         return st.booleans()
     if spec.kind == "several":
@@ -52,7 +56,7 @@ def assert_finite_or_explained(settings):
         )
     for table in result.tables().values():
         assert export.to_csv(table)
-        columns = [np.asarray(column) for name, column in table.items() if not name.startswith("samples to")]
+        columns = [np.asarray(column) for name, column in table.items() if not MAY_BE_MISSING.search(name)]
         assert not result.ok or all(np.isfinite(column).all() for column in columns if column.dtype.kind == "f")
 
 
