@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 import charset_normalizer
@@ -65,14 +65,12 @@ def layout_of(file: File, separator: str | None = None) -> Layout:
     found = charset_normalizer.from_bytes(file.data, cp_isolation=_ENCODINGS, threshold=1).best()
     encoding = "utf_8_sig" if found is None or found.encoding == "utf_8" else found.encoding
     lines = [line.strip(" \r\n") for line in islice(_text(file, encoding), _SAMPLE_LINES)]
-    if separator is None:
-        sample = re.sub(" +", " ", "\n".join(filter(None, lines[len(lines) // 2 :])))[:_DIALECT_CHARACTERS]
-        dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t| "), method="consistency")
-        separator = dialect and dialect.delimiter or ","
+    separator = separator or _separator([line for line in lines[len(lines) // 2 :] if line])
     lines = [line.replace("\t", " ") for line in lines] if separator == " " else lines
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = {reader.line_num: [cell.strip() for cell in row] for row in reader if "".join(row).strip()}  # noqa: B035
-    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=str).fillna("")
+    filled = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+    rows = [row for _, row in filled]
+    cells = pd.DataFrame(dict(enumerate(zip_longest(*rows, fillvalue=""))), dtype=str)
     style, numbers = _style(cells, separator, file.name)
 
     body = slice(len(cells) // 2, None)
@@ -80,9 +78,17 @@ def layout_of(file: File, separator: str | None = None) -> Layout:
     if not numeric.any():
         raise InputError(f"{file.name} holds no columns of numbers.")
     start = _first_data_row(numbers, numeric, (cells != "").to_numpy())
-    above, width = list(rows.values())[:start], max(map(len, list(rows.values())[start:]))
+    above, width = rows[:start], max(map(len, rows[start:]))
     wordy = [i for i in range(width) if not numeric[i] and _holds_words(cells[i][start:])]
-    return Layout(encoding, separator, style, cells.index[start] - 1, _names(above, width, numeric[:width]), wordy)
+    return Layout(encoding, separator, style, filled[start][0] - 1, _names(above, width, numeric[:width]), wordy)
+
+
+def _separator(lines: list[str]) -> str:
+    """Commas and spaces also occur within numbers, so they are offered only if no other separator is on every line."""
+    offered = [mark for mark in ";\t|" if all(mark in line for line in lines)] or list(",;\t| ")
+    sample = re.sub(" +", " ", "\n".join(lines))[:_DIALECT_CHARACTERS]
+    dialect = clevercsv.Detector().detect(sample, delimiters=offered, method="consistency")
+    return dialect and dialect.delimiter or offered[0]
 
 
 def _text(file: File, encoding: str) -> io.TextIOWrapper:

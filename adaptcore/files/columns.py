@@ -48,7 +48,12 @@ def named(columns: list[Column]) -> list[Column]:
 
 
 def is_blank(column: Column) -> bool:
-    return column.text is None and column.fault is not None and not np.isfinite(column.values).any()
+    return (
+        column.text is None
+        and column.fault is not None
+        and not column.fault[1]
+        and not np.isfinite(column.values).any()
+    )
 
 
 def as_times(column: Column) -> Column:

@@ -133,7 +133,8 @@ def _sheet_as_text(file: File) -> tuple[File, list[str]]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-    sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda sheet: sheet.height * sheet.width)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     _check_size(file.name, sheet.height, sheet.width)
     text = io.StringIO()
     csv.writer(text).writerows(sheet.iter_rows() if sheet.height else ())
