@@ -7,18 +7,19 @@ from importlib import import_module
 from pathlib import Path
 
 import adaptcore
-from adaptcore.cli import serve
-from adaptcore.cli.outcome import save
+from adaptcore.cli import console, serve
 from adaptcore.core import progress
 from adaptcore.core.errors import InputError
+from adaptcore.files import saving
 
-DOUBTFUL, REFUSED = 1, 2  # exit codes
+DOUBTFUL, REFUSED, INTERRUPTED = 1, 2, 130  # exit codes
 
 # Each is a module here, with `add_arguments(parser)` and `run(args) -> Outcome`.
 COMMANDS = {
     "separate": "separate 2 to 6 mixed pictures",
     "identify": "find the echo path between two recordings",
     "run": "run a share link or a settings.json",
+    "sweep": "vary one or two settings of a share link or a settings.json",
     "reproduce": "check every claim of the three papers",
 }
 
@@ -35,36 +36,35 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
         command.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="folder for the results")
-        command.add_argument("--force", action="store_true", help="replace files that are already there")
+        command.add_argument("--force", action="store_true", help="replace the results of an earlier run")
     return parser
 
 
-class _Progress:
-    """One line that rewrites itself on a terminal; a line for each stage in a log."""
-
-    stage = ""
-
-    def __call__(self, fraction: float, stage: str) -> None:
-        if sys.stderr.isatty():
-            print(f"{fraction:4.0%} {stage[:60]:60}", end="\r", file=sys.stderr)
-        elif stage != self.stage:
-            print(f"{fraction:4.0%} {stage}", file=sys.stderr)
-        self.stage = stage
-
-
 def main(argv: Sequence[str] | None = None) -> int:
+    console.spell_what_cannot_be_shown()
     argv = sys.argv[1:] if argv is None else argv
-    args = _parser(argv).parse_args(argv)
-    if args.command is None:
-        serve.run(args)
-        return 0
     try:
-        with progress.watch(_Progress()):
-            outcome = args.run(args)
-        save(outcome, args.output, args.force)
-    except InputError as error:
-        print(f"{'adaptcore: ' + str(error):66}", file=sys.stderr)
-        return REFUSED
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a Windows pipe cannot hold η
-    print(f"{outcome.summary:66}\nWrote {args.output}")
+        with console.quitting_at_once(INTERRUPTED):
+            args = _parser(argv).parse_args(argv)
+        if args.command is None:
+            serve.run(args)
+            return 0
+        return _run(args)
+    except KeyboardInterrupt:
+        console.complain(console.STOPPED)
+        return INTERRUPTED
+    except (InputError, OSError) as error:
+        console.complain(str(error))
+    except MemoryError:
+        console.complain("This job needs more memory than is free.")
+    return REFUSED
+
+
+def _run(args: argparse.Namespace) -> int:
+    with console.quitting_at_once(INTERRUPTED), progress.watch(console.Progress()):
+        outcome = args.run(args)
+    files = {"summary.txt": f"{outcome.summary}\n".encode(errors="replace"), **outcome.files}
+    given = [item for value in vars(args).values() for item in (value if isinstance(value, list) else [value])]
+    saving.save(files, args.output, args.force, inputs=[item for item in given if isinstance(item, Path)])
+    console.say(f"{outcome.summary}\nWrote {args.output}")
     return 0 if outcome.ok else DOUBTFUL

@@ -2,12 +2,14 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from adaptcore import catalog
 from adaptcore.cli.outcome import Outcome
 from adaptcore.core.errors import InputError
 from adaptcore.files import read_file
 from adaptcore.lab import links
+from adaptcore.lab.settings import BaseSettings
 from adaptcore.reports import export
 
 
@@ -18,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> Outcome:
+def opened(args: argparse.Namespace) -> tuple[BaseSettings, list[Any]]:
+    """The settings, and the uploads that they need."""
     source = args.settings
     if "://" in source or "?" in source or source.strip("/") in catalog.KINDS:
         settings = links.from_link(source, catalog.KINDS)
@@ -30,5 +33,9 @@ def run(args: argparse.Namespace) -> Outcome:
             if settings.needs_uploads
             else "These settings use no upload."
         )
-    result = catalog.run(settings, [catalog.experiment_for(settings).read(read_file(path)) for path in args.upload])
+    return settings, [catalog.experiment_for(settings).read(read_file(path)) for path in args.upload]
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    result = catalog.run(*opened(args))
     return Outcome(export.everything(result), result.summary, result.ok)

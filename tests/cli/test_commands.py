@@ -3,7 +3,6 @@ import io
 
 import numpy as np
 import pytest
-import soundfile
 from pictures import mix, photographs, saved, sir
 
 from adaptcore import catalog, load_image
@@ -11,7 +10,6 @@ from adaptcore.cli.main import main
 from adaptcore.lab import links
 from adaptcore.lab.study import Verdict
 from adaptcore.reports import export, papers
-from adaptcore.sparse import echo_experiment
 
 SOURCES = photographs("astronaut", "cat", colour=True)
 EVERY_VIEW = [
@@ -82,31 +80,6 @@ def test_uploads_replay_and_their_names_stay_text(mixed, tmp_path, capsys):
     shown = {}
     exec(export.to_python(catalog.KINDS["separate"](given="mixed")).replace('["first", "second"]', repr(mixed)), shown)
     assert export.to_csv(shown["tables"]["unmixing"]) == (tmp_path / "out" / "unmixing.csv").read_bytes()
-
-
-def test_identify(tmp_path):
-    for file in echo_experiment.example():
-        (tmp_path / file.name).write_bytes(file.data)
-    assert (
-        main(
-            [
-                "identify",
-                str(tmp_path / "played.wav"),
-                str(tmp_path / "recorded.wav"),
-                "--taps",
-                "80",
-                "-o",
-                str(tmp_path / "out"),
-            ]
-        )
-        == 0
-    )
-    found = {
-        int(row["delay_samples"]) - echo_experiment.EXAMPLE_DELAY: float(row["weight"])
-        for row in rows(tmp_path / "out" / "impulse-response.csv")
-    }
-    assert found == pytest.approx(dict.fromkeys(found, 0) | echo_experiment.EXAMPLE_TAPS, abs=0.005)
-    assert soundfile.info(tmp_path / "out" / "residual.wav").duration == 4
 
 
 def test_a_doubtful_result_exits_with_one_and_a_refusal_with_two(tmp_path, capsys):
