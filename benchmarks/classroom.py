@@ -1,137 +1,93 @@
-"""Thirty visitors on loopback, over Streamlit's own WebSocket. CLASS_SECONDS sets the length, by default 300."""
+"""A class on loopback, each changing a setting every three seconds. CLASS_SIZE is 100 and CLASS_SECONDS 120."""
 
 import asyncio
-import json
 import os
 import random
 import time
 from collections.abc import Awaitable
 from itertools import count
-from typing import Any
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.typing import Subprotocol
 
-from adaptcore import catalog
 from benchmarks.serving import serve
+from benchmarks.tab import Tab, fetch_page
 from benchmarks.timing import duration, row
 
-VISITORS, INTERVAL = 30, 3.0
-MAIN_SLIDERS = ("p ", "η ", "λ ", "α ", "Sparsity", "Start", "Mix")
+VISITORS, SECONDS = int(os.environ.get("CLASS_SIZE", 100)), float(os.environ.get("CLASS_SECONDS", 120))
+INTERVAL, ARRIVAL_SECONDS = 3.0, 20.0
+PAGES = ("minor-components", "stability", "image-mca", "separate", "ica-convergence", "sparse-filter")
 HEAVIEST = {
     "sparse-filter": "trials=400&samples=20000&taps=128",  # just inside the limit on work
     "minor-components": "trials=1000&steps=50000&n=24&r=6&eta=0.001&view=several",
 }
 
 
-class Visitor:
-    def __init__(self, socket: ClientConnection, page: str, query: str = "") -> None:
-        self.socket, self.request, self.errors = socket, BackMsg(), 0
-        self.request.rerun_script.page_name, self.request.rerun_script.query_string = page, query
-        self.sliders: dict[str, Any] = {}
-        self.board = b""
-
-    @staticmethod
-    def connect(url: str) -> connect:
-        return connect(
-            url.replace("http", "ws") + "/_stcore/stream",
-            subprotocols=[Subprotocol("streamlit")],
-            max_size=None,
-            proxy=None,
-        )
-
-    async def rerun(self) -> float:
-        """Seconds until the run has finished. One without a board, or with an exception, is an error."""
-        start, self.board = time.perf_counter(), b""
-        await self.socket.send(self.request.SerializeToString())
-        while (message := ForwardMsg.FromString(await self.socket.recv(decode=False))).WhichOneof(
-            "type"
-        ) != "script_finished":
-            element = message.delta.new_element
-            kind = element.WhichOneof("type")
-            self.board = element.bidi_component.bytes or self.board
-            self.errors += kind == "exception"
-            if kind == "slider" and element.slider.label.startswith(MAIN_SLIDERS):
-                self.sliders[element.slider.id] = element.slider
-            if message.HasField("page_info_changed"):
-                self.request.rerun_script.query_string = message.page_info_changed.query_string
-        self.errors += not self.board
-        return time.perf_counter() - start
-
-    def move_a_slider(self, chance: random.Random) -> None:
-        slider, states = chance.choice(list(self.sliders.values())), self.request.rerun_script.widget_states.widgets
-        state = next((state for state in states if state.id == slider.id), None) or states.add(id=slider.id)
-        state.double_array_value.data[:] = [
-            round(slider.min + slider.step * chance.randint(0, round((slider.max - slider.min) / slider.step)), 6)
-        ]
-
-
-async def attend(url: str, number: int, seconds: float) -> tuple[list[float], int]:
-    chance, pages = random.Random(number), list(catalog.EXPERIMENTS)
-    await asyncio.sleep(chance.uniform(0, INTERVAL))
-    async with Visitor.connect(url) as socket:
-        # A seed each, so that nobody's result is in the cache because of somebody else.
-        visitor = Visitor(socket, pages[number % len(pages)], f"seed={chance.randrange(10**6)}")
-        waits = [await visitor.rerun()]
+async def attend(url: str, number: int, seconds: float) -> tuple[float, list[tuple[float, float]], int]:
+    """Seconds to open the page, each change's seconds to its chart and to the settled page, and the errors."""
+    chance, page, waits = random.Random(number + seconds), PAGES[number % len(PAGES)], []
+    await asyncio.sleep(chance.uniform(0, ARRIVAL_SECONDS))
+    start = time.perf_counter()
+    await asyncio.to_thread(fetch_page, url, page)
+    # A seed each, so that nobody's result is in the cache because of somebody else.
+    async with Tab.open(url, page, f"seed={random.randrange(10**6)}") as tab:
+        opening = time.perf_counter() - start
         for _ in range(int(seconds / INTERVAL)):
-            visitor.move_a_slider(chance)
-            waits.append(await visitor.rerun())
-            await asyncio.sleep(max(0, INTERVAL - waits[-1]))
-        return waits, visitor.errors
+            waits.append(await tab.click(tab.choose(chance)))
+            await asyncio.sleep(max(0, INTERVAL - waits[-1][1]))
+        return opening, waits, tab.errors
 
 
 async def hog(url: str, page: str) -> None:
     """Asks for the page's heaviest work, again and again."""
-    async with Visitor.connect(url) as socket:
-        for seed in count():
-            await Visitor(socket, page, f"{HEAVIEST[page]}&seed={seed}").rerun()
+    for seed in count():
+        async with Tab.open(url, page, f"{HEAVIEST[page]}&seed={seed}"):
+            pass
 
 
 async def drag(url: str, page: str) -> None:
-    """Asks for frames of the page's first slider, as a hand that never rests would."""
-    async with Visitor.connect(url) as socket, connect(url.replace("http", "ws") + "/live/frames", proxy=None) as live:
-        await (visitor := Visitor(socket, page)).rerun()
-        board, chance = json.loads(visitor.board), random.Random(0)
-        name, value = next(iter(board["sliders"].values()))
+    """Asks for frames as a hand that never rests would."""
+    async with Tab.open(url, page) as tab:
+        chance = random.Random(0)
         while True:
-            moved = {name: type(value)(value * chance.uniform(0.5, 1))}
-            await live.send(json.dumps({"token": board["token"], "values": moved, "playhead": 1}))
-            await live.recv()
+            await tab.frame(tab.choose(chance))
 
 
 async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None]) -> None:
-    others = [asyncio.ensure_future(other) for other in beside]
-    everyone, memory = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS))), []
+    others, memory = [asyncio.ensure_future(other) for other in beside], 0
+    everyone = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS)))
+    worked = sum(server.cpu_times()[:2])
     while not everyone.done():
-        await asyncio.wait([everyone], timeout=seconds / 5)
-        memory.append(f"{server.memory_info().rss / 1e6:.0f}")
+        await asyncio.wait([everyone], timeout=1)
+        memory = max(memory, server.memory_info().rss)
     for other in others:
         if not other.cancel():
             other.result()  # it has failed
-    waits, errors = zip(*everyone.result(), strict=True)
-    answers = np.concatenate(waits)
+    openings, waits, errors = zip(*everyone.result(), strict=True)
+    charts, settled = np.concatenate(waits).T
     row(
         f"{seconds:.0f} s, {title}",
-        answers.size,
         sum(errors),
-        *map(duration, np.quantile(answers, [0.5, 0.95])),
-        f"{(answers < 1).mean():.1%}",
-        " ".join(memory),
+        *(", ".join(map(duration, np.quantile(times, [0.5, 0.95]))) for times in (openings, charts, settled)),
+        f"{(charts < 1).mean():.1%}, {(settled < 1).mean():.1%}",
+        duration((sum(server.cpu_times()[:2]) - worked) / charts.size),
+        f"{memory / 1e6:.0f} MB",
     )
 
 
 def main() -> None:
     with serve() as (url, pid):
         server = psutil.Process(pid)
-        row("class", "requests", "errors", "median", "95th percentile", "within 1 s", "memory (MB) over time")
-        asyncio.run(lesson("from a cold start", url, server, float(os.environ.get("CLASS_SECONDS", 300))))
+        times = (f"{what}: median, 95th percentile" for what in ("opening", "new chart", "settled page"))
+        row(f"{VISITORS} visitors", "errors", *times, "chart, page within 1 s", "CPU a change", "peak memory")
+        asyncio.run(lesson("from a cold start", url, server, SECONDS))
         for page in HEAVIEST:
-            asyncio.run(lesson(f"beside the heaviest request to /{page}", url, server, 45, hog(url, page)))
-        dragging = (drag(url, page) for page in catalog.EXPERIMENTS)
-        asyncio.run(lesson("beside six more who drag without pause", url, server, 45, *dragging))
+            asyncio.run(lesson(f"beside the heaviest request to /{page}", url, server, SECONDS / 4, hog(url, page)))
+        dragging = (drag(url, page) for page in PAGES)
+        asyncio.run(lesson("beside six more who drag without pause", url, server, SECONDS / 4, *dragging))
         time.sleep(3)
         row("processor use 3 s after everyone has left", f"{server.cpu_percent(2):.0f}%")
+
+
+if __name__ == "__main__":
+    main()

@@ -11,8 +11,9 @@ from adaptcore.core import threads
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-SHORT_SECONDS = 1.0
+SHORT_SECONDS = 1.0  # a visitor notices a longer wait
 MOST_WAITING = 4  # times the time worked, so that long work still ends on a busy server
+POLL_SECONDS = 0.01  # well under a short request's time
 
 _requests: dict[object, float] = {}
 
@@ -30,6 +31,11 @@ def request() -> Iterator[None]:
         del _requests[key]
 
 
+def wait_until_idle() -> None:
+    while _requests:
+        time.sleep(POLL_SECONDS)
+
+
 def _short(began: float) -> bool:
     return time.monotonic() - began < SHORT_SECONDS
 
@@ -42,7 +48,7 @@ def _giving_way(began: float, work: Callable[[Item], Outcome]) -> Callable[[Item
         outcome = work(item)
         latest = start + (1 + MOST_WAITING) * (time.monotonic() - start)
         while not _short(began) and any(map(_short, _requests.copy().values())) and time.monotonic() < latest:
-            time.sleep(0.01)
+            time.sleep(POLL_SECONDS)
         return outcome
 
     return work_then_wait

@@ -18,7 +18,7 @@ from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from adaptcore.files import memory
-from adaptcore.ui import budget, machine, shell, streaming, traffic, visits
+from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, visits
 
 TIDY_SECONDS = 5
 WORTH_RETURNING = 16 * 2**20  # bytes; returning memory holds every visitor up for some milliseconds
@@ -47,6 +47,16 @@ def _load() -> None:
         gc.freeze()  # the libraries stay for good, so no collection need look at them again
     finally:
         loaded.set()
+
+
+def _start() -> None:
+    _load()
+    from adaptcore.ui import warmup
+
+    with suppress(RuntimeError):  # the server was stopped meanwhile, and its thread pool with it
+        for step in warmup.steps():
+            scheduler.wait_until_idle()
+            step()
 
 
 def begin_run() -> None:
@@ -93,6 +103,7 @@ async def _tidy() -> None:
     level = 0
     while True:
         await asyncio.sleep(TIDY_SECONDS)
+        downloads.release_fetched()
         if visits.release_departed() or abs(machine.memory_in_use() - level) > WORTH_RETURNING:
             await asyncio.to_thread(machine.return_memory)
             level = machine.memory_in_use()
@@ -104,7 +115,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     budget.shared.limit = machine.memory_limit()
     budget.shared.make_room = partial(_make_room, asyncio.get_running_loop())
     memory.admission = budget.shared.admit
-    threading.Thread(target=_load, daemon=True).start()
+    threading.Thread(target=_start, daemon=True).start()
     task = asyncio.create_task(_tidy())
     yield
     task.cancel()

@@ -1,0 +1,110 @@
+"""A browser tab's traffic without the browser, so that a hundred fit beside the server.
+
+It sends what Chromium was recorded to send: Streamlit's script runs, and the board's frames and pings.
+"""
+
+import asyncio
+import json
+import random
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.request import ProxyHandler, Request, build_opener
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.typing import Subprotocol
+
+PING_SECONDS = 2.0  # as in board.js
+CLICK_SECONDS = 0.1  # from press to release
+
+
+def fetch_page(url: str, page: str) -> None:
+    """The page, and the scripts and styles that it names, as with an empty cache."""
+    get = build_opener(ProxyHandler({})).open
+    for name in re.findall(r'(?:src|href)="(?:\./)?((?:static|live)/[^"]+)"', get(f"{url}/{page}").read().decode()):
+        get(Request(f"{url}/{name}", headers={"Accept-Encoding": "gzip"})).read()
+
+
+class Tab:
+    def __init__(self, url: str, page: str, query: str, *sockets: ClientConnection) -> None:
+        self.stream, self.frames, self.pings = sockets
+        self.message, self.errors = BackMsg(), 0
+        self.request = self.message.rerun_script
+        self.request.page_name, self.request.query_string, self.request.context_info.url = page, query, f"{url}/{page}"
+        self.sliders: dict[str, dict[str, Any]] = {}
+        self.board: dict[str, str] = {}
+        self.address = self.request.widget_states.widgets.add()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str, page: str, query: str = "") -> AsyncIterator["Tab"]:
+        ws = url.replace("http", "ws")
+        options: dict[str, Any] = {"max_size": None, "proxy": None, "open_timeout": None, "ping_interval": None}
+        async with (
+            connect(f"{ws}/_stcore/stream", subprotocols=[Subprotocol("streamlit")], **options) as stream,
+            connect(f"{ws}/live/frames", **options) as frames,
+            connect(f"{ws}/live/frames", **options) as pings,
+        ):
+            await (tab := cls(url, page, query, stream, frames, pings)).run()
+            pinging = asyncio.create_task(tab._ping())
+            try:
+                yield tab
+            finally:
+                pinging.cancel()
+
+    async def run(self) -> None:
+        """One script run. If it has no board, or an exception, it is an error."""
+        await self.stream.send(self.message.SerializeToString())
+        boards = 0
+        while not (message := ForwardMsg.FromString(await self.stream.recv(decode=False))).HasField("script_finished"):
+            element = message.delta.new_element
+            component = element.bidi_component
+            self.errors += element.HasField("exception")
+            if message.HasField("navigation"):
+                self.request.page_script_hash = message.navigation.page_script_hash
+            elif component.id.endswith("-slider"):
+                self.sliders[component.id] = json.loads(component.json)
+            elif component.id.endswith("--address"):
+                self.address.id = component.id
+            elif component.id.endswith("--board"):
+                boards += 1
+                self.board = self.board or {name: json.loads(component.bytes)[name] for name in ("token", "board")}
+        self.errors += not boards
+
+    async def frame(self, moved: dict[str, float]) -> None:
+        await self.frames.send(json.dumps(self.board | {"moved": moved, "playhead": 1, "explaining": False}))
+        await self.frames.recv(decode=False)
+
+    def choose(self, chance: random.Random) -> dict[str, float]:
+        """Any position of any slider on show."""
+        slider = chance.choice(list(self.sliders.values()))
+        low, high, step = slider["low"], slider["high"], slider["step"]
+        stops = slider["stops"] or [round(low + i * step, 9) for i in range(int((high - low) / step) + 1)]
+        return {slider["target"]: chance.choice(stops)}
+
+    async def click(self, moved: dict[str, float]) -> tuple[float, float]:
+        """Press on a slider's track and let go. Seconds from the press to the new chart, and to the settled page."""
+        start = time.perf_counter()
+
+        async def press() -> float:
+            await self.frame(moved)
+            return time.perf_counter() - start
+
+        async def release() -> float:
+            await asyncio.sleep(CLICK_SECONDS)
+            self.address.json_value = json.dumps({"sent": {"id": time.time_ns() // 10**6, "changes": moved}})
+            await self.run()
+            return time.perf_counter() - start
+
+        framed, settled = await asyncio.gather(press(), release())
+        return min(framed, settled), settled
+
+    async def _ping(self) -> None:
+        while True:
+            await asyncio.sleep(PING_SECONDS)
+            await self.pings.send(json.dumps(self.board | {"ping": True}))
+            await self.pings.recv()
