@@ -37,7 +37,7 @@ class Tab:
         self.request.page_name, self.request.query_string, self.request.context_info.url = page, query, f"{url}/{page}"
         self.sliders: dict[str, dict[str, Any]] = {}
         self.board: dict[str, str] = {}
-        self.address = self.request.widget_states.widgets.add()
+        self.address = ""
 
     @classmethod
     @asynccontextmanager
@@ -69,7 +69,7 @@ class Tab:
             elif component.id.endswith("-slider"):
                 self.sliders[component.id] = json.loads(component.json)
             elif component.id.endswith("--address"):
-                self.address.id = component.id
+                self.address = component.id
             elif component.id.endswith("--board"):
                 boards += 1
                 self.board = self.board or {name: json.loads(component.bytes)[name] for name in ("token", "board")}
@@ -78,6 +78,12 @@ class Tab:
     async def frame(self, moved: dict[str, float]) -> None:
         await self.frames.send(json.dumps(self.board | {"moved": moved, "playhead": 1, "explaining": False}))
         await self.frames.recv(decode=False)
+
+    async def commit(self, moved: dict[str, float]) -> None:
+        sent = json.dumps({"sent": {"id": time.time_ns() // 10**6, "changes": moved}})
+        del self.request.widget_states.widgets[:]
+        self.request.widget_states.widgets.add(id=self.address, json_value=sent)
+        await self.run()
 
     def choose(self, chance: random.Random) -> dict[str, float]:
         """Any position of any slider on show."""
@@ -96,8 +102,7 @@ class Tab:
 
         async def release() -> float:
             await asyncio.sleep(CLICK_SECONDS)
-            self.address.json_value = json.dumps({"sent": {"id": time.time_ns() // 10**6, "changes": moved}})
-            await self.run()
+            await self.commit(moved)
             return time.perf_counter() - start
 
         framed, settled = await asyncio.gather(press(), release())
