@@ -12,7 +12,9 @@ import numpy as np
 from adaptcore.files.raster import Pixels, resize
 
 FLARE = 0.02  # added to intensities, so that black has a finite density
-WIDEST_STROKE = 44  # anything darker than its surroundings but wider than this counts as paper
+WIDEST_STROKE = 44
+WIDEST_AREA = 0.4  # of the page's length, for a printed picture or a block of ink
+DARKEST_STAIN = 0.25  # a density: a wide area this dark is paper, and one twice as dark is ink
 INK_SHARE = 0.005  # the darkest share of a page, whose density stands for that of full ink
 FAINTEST_INK = 0.1  # a density; the darkest grain of a blank page is not ink
 PAPER_REACH = 8.0  # over which the paper between strokes is taken to be even
@@ -43,7 +45,7 @@ class Bare:
 
     def __init__(self, mask: np.ndarray) -> None:
         self.mask = mask.astype(np.float32)
-        self._share = blur(self.mask, PAPER_REACH) + 1e-3
+        self._share = blur(self.mask, PAPER_REACH) + 1e-9
 
     def mean(self, density: Pixels) -> Pixels:
         """Of the bare pixels around each pixel."""
@@ -56,15 +58,15 @@ class Bare:
 
 @dataclass(frozen=True)
 class Side:
-    """`colours` holds the density of each colour, and `density` their mean."""
+    """`colours` holds −log(intensity) for each colour, and `density` their mean above the paper's."""
 
     colours: list[Pixels]
     density: Pixels
 
     @classmethod
     def of(cls, pixels: Pixels) -> "Side":
-        colours = [_density(np.asarray(plane)) for plane in cv2.split(pixels)]
-        return cls(colours, mean_of(colours))
+        colours = [-np.log(plane + FLARE, dtype=np.float32) for plane in cv2.split(pixels)]
+        return cls(colours, above_paper(mean_of(colours)))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -81,9 +83,13 @@ class Side:
         return max(FAINTEST_INK, float(np.quantile(self.density[self.middle][::2, ::2], 1 - INK_SHARE)))
 
 
-def _density(plane: Pixels) -> Pixels:
-    (height, width), step = plane.shape, 4
-    light = cv2.log(np.maximum(plane, 0) + FLARE)
-    small = resize(light, max(1, width // step), max(1, height // step))
-    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((WIDEST_STROKE // step,) * 2))
-    return resize(blur(closed, 1), width, height) - light
+def above_paper(darkness: Pixels) -> Pixels:
+    """The paper is what is left without the strokes; but an area much darker than the paper around it is ink too."""
+    (height, width), step = darkness.shape, 4
+    small = resize(darkness, width // step, height // step)
+    near, far = (
+        cv2.morphologyEx(small, cv2.MORPH_OPEN, np.ones((side // step | 1,) * 2))
+        for side in (WIDEST_STROKE, int(WIDEST_AREA * max(height, width)))
+    )
+    inked = widen(np.clip((near - far) / DARKEST_STAIN - 1, 0, 1), 2)
+    return darkness - resize(blur(near + inked * (far - near), 1), width, height)

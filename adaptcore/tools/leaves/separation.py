@@ -159,7 +159,8 @@ def _cleaned(scans: list[Picture], sides: list[Side], places: tuple[Pixels, Pixe
             (False, verdict.UNMATCHED),
         )
     else:
-        found, full_ink = leaks(sides, places), max(side.full_ink for side in sides)
+        full_ink = max(side.full_ink for side in sides)
+        found = leaks(sides, places, full_ink)
         ghosts = gather(lambda i: verdict.measure(sides[i], found[i], full_ink), (0, 1))
         lifts = [np.expm1(cv2.merge(leak.colours), dtype=np.float32) for leak in found]
         reliable, sentence = verdict.judge(ghosts)

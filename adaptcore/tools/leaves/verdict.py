@@ -7,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from adaptcore.files.raster import Pixels, shrink_to
-from adaptcore.tools.leaves.ink import Side, blur, mean_of, widen
-from adaptcore.tools.leaves.leak import Leak
+from adaptcore.tools.leaves.ink import Side, above_paper, blur, mean_of, widen
+from adaptcore.tools.leaves.leak import FAINT, GRAIN, Leak, too_dark_for_a_ghost
 
 INK_BEHIND = 0.25  # of full ink
-UNSEEN = 0.02  # of full ink: a fainter ghost is lost in the paper's grain
 PLAIN = 0.1  # of full ink: a ghost this dark is plain to see
-ENOUGH_DB = 5.0
+ENOUGH_DB = 5.0  # a ghost that can still be seen must have fallen by this much
 TOO_DARK = 0.45  # of full ink: a darker ghost is hard to tell from a side's own writing
 MAP_SIDE, MAP_REACH = 128, 12.0
 
 UNMATCHED = (
-    "Neither picture shows the other's writing, so both are left as they were: "
-    "either nothing shows through, or they are not the two sides of one leaf."
+    "No faint copy of either side's writing was found on the other, so both are left as they were. "
+    "Perhaps nothing shows through, or they are not the two sides of one leaf, scanned upright and at a similar size."
 )
 
 
@@ -33,12 +32,14 @@ class Ghost(NamedTuple):
     @property
     def removed_db(self) -> float:
         """What lies far below sight cannot be measured, so it earns nothing."""
-        return 20 * math.log10(max(self.before, UNSEEN / 4) / max(self.after, UNSEEN / 4))
+        return 20 * math.log10(max(self.before, FAINT / 4) / max(self.after, FAINT / 4))
 
 
 def measure(side: Side, leak: Leak, full_ink: float) -> Ghost:
     """The variance of the bare paper where ink lies behind it, beyond its variance elsewhere."""
-    bare, backed = leak.bare.mask > 0, widen(leak.behind > INK_BEHIND * full_ink, 1)
+    # A blot that the fit has left alone, as perhaps the side's own, still counts if it could be a ghost.
+    surely_own = too_dark_for_a_ghost(side, leak.behind) & (side.density > GRAIN * full_ink)
+    bare, backed = (leak.bare.mask > 0) | ~widen(surely_own, 1), widen(leak.behind > INK_BEHIND * full_ink, 1)
     inner = np.zeros_like(bare)
     inner[side.middle] = True
     haunted, clear = bare & backed, bare & ~widen(backed, 3)
@@ -48,7 +49,9 @@ def measure(side: Side, leak: Leak, full_ink: float) -> Ghost:
         energy = ((density - paper) / full_ink) ** 2
         return (energy - energy[clear & inner].sum() / max(1, np.count_nonzero(clear & inner))) * haunted
 
-    before, after = excess(side.density), excess(side.density - mean_of(leak.colours))
+    ghost = mean_of(leak.colours)
+    own = above_paper(mean_of(side.colours) - ghost)
+    before, after = excess(own + ghost), excess(own)
     count = max(np.count_nonzero(haunted & inner), 0.002 * bare.size)  # a speck or two is no ghost
     local = blur(after, MAP_REACH) / (blur(haunted.astype(np.float32), MAP_REACH) + 0.05)
     left = np.sqrt(np.clip(shrink_to(local, MAP_SIDE) / PLAIN**2, 0, 1))
@@ -57,23 +60,22 @@ def measure(side: Side, leak: Leak, full_ink: float) -> Ghost:
 
 def judge(ghosts: Sequence[Ghost]) -> tuple[bool, str]:
     """Whether the result is reliable, and the sentence that says so."""
-    front, back = (
-        f"is {ghost.removed_db:.0f} dB fainter"
-        if ghost.before > UNSEEN and ghost.removed_db >= 0.5
-        else "was already too faint to see"
-        if ghost.before <= UNSEEN
-        else "is no fainter"
-        for ghost in ghosts
-    )
+    front, back = map(_change, ghosts)
     evidence = f"the show-through {front} on the front, and {back} on the back"
     if any(ghost.before > TOO_DARK for ghost in ghosts):
         return False, (
             "Doubtful: the ink has come through so darkly that it is hard to tell which side a stroke is on. "
             "Check the writing against the scans."
         )
-    if any(ghost.after > PLAIN or (ghost.after > UNSEEN and ghost.removed_db < ENOUGH_DB) for ghost in ghosts):
+    if any(ghost.after > PLAIN or (ghost.after > FAINT and ghost.removed_db < ENOUGH_DB) for ghost in ghosts):
         return False, (
             f"Doubtful, so expect ghosts: {evidence}. "
             "Ink that has soaked through unevenly, stains and a sheet that was not flat all leave marks."
         )
     return True, f"Looks reliable: {evidence}."
+
+
+def _change(ghost: Ghost) -> str:
+    if ghost.removed_db >= 1:
+        return f"is about {ghost.removed_db:.0f} dB fainter"
+    return "is no fainter" if ghost.before > FAINT else "was too faint to measure"
