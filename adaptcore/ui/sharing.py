@@ -11,15 +11,14 @@ from adaptcore.core.errors import InputError
 from adaptcore.lab import links
 from adaptcore.lab.study import Result
 from adaptcore.reports import export, slides
-from adaptcore.ui import board, chrome
+from adaptcore.ui import board, chrome, downloads
 from adaptcore.ui.controls import Controls
 
 
 def download(name: str, make: Callable[[], bytes] | bytes, primary: bool = False) -> None:
     """The file is made only when the button is pressed."""
-    st.download_button(
-        name, make, name, icon=":material/download:", on_click="ignore", type="primary" if primary else "secondary"
-    )
+    kind = "primary" if primary else "secondary"
+    downloads.button(name, make, icon=":material/download:", on_click="ignore", type=kind)
 
 
 def base_address() -> str:
