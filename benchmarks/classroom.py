@@ -25,7 +25,7 @@ HEAVIEST = {
 
 async def attend(url: str, number: int, seconds: float) -> tuple[float, list[tuple[float, float]], int]:
     """Seconds to open the page, each change's seconds to its chart and to the settled page, and the errors."""
-    chance, page, waits = random.Random(number + seconds), PAGES[number % len(PAGES)], []
+    chance, page, clicks = random.Random(number + seconds), PAGES[number % len(PAGES)], []
     await asyncio.sleep(chance.uniform(0, ARRIVAL_SECONDS))
     start = time.perf_counter()
     await asyncio.to_thread(fetch_page, url, page)
@@ -33,9 +33,10 @@ async def attend(url: str, number: int, seconds: float) -> tuple[float, list[tup
     async with Tab.open(url, page, f"seed={random.randrange(10**6)}") as tab:
         opening = time.perf_counter() - start
         for _ in range(int(seconds / INTERVAL)):
-            waits.append(await tab.click(tab.choose(chance)))
-            await asyncio.sleep(max(0, INTERVAL - waits[-1][1]))
-        return opening, waits, tab.errors
+            clicks.append(asyncio.create_task(tab.click(tab.choose(chance))))  # whether or not the last was answered
+            await asyncio.sleep(INTERVAL)
+        waits = await asyncio.gather(*clicks)
+    return opening, waits, tab.errors
 
 
 async def hog(url: str, page: str) -> None:
@@ -56,7 +57,7 @@ async def drag(url: str, page: str) -> None:
 async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None]) -> None:
     others, memory = [asyncio.ensure_future(other) for other in beside], 0
     everyone = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS)))
-    worked = sum(server.cpu_times()[:2])
+    server.cpu_percent()
     while not everyone.done():
         await asyncio.wait([everyone], timeout=1)
         memory = max(memory, server.memory_info().rss)
@@ -70,7 +71,7 @@ async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *
         sum(errors),
         *(", ".join(map(duration, np.quantile(times, [0.5, 0.95]))) for times in (openings, charts, settled)),
         f"{(charts < 1).mean():.1%}, {(settled < 1).mean():.1%}",
-        duration((sum(server.cpu_times()[:2]) - worked) / charts.size),
+        f"{server.cpu_percent() / 100:.1f}",
         f"{memory / 1e6:.0f} MB",
     )
 
@@ -79,7 +80,7 @@ def main() -> None:
     with serve() as (url, pid):
         server = psutil.Process(pid)
         times = (f"{what}: median, 95th percentile" for what in ("opening", "new chart", "settled page"))
-        row(f"{VISITORS} visitors", "errors", *times, "chart, page within 1 s", "CPU a change", "peak memory")
+        row(f"{VISITORS} visitors", "errors", *times, "chart, page within 1 s", "cores in use", "peak memory")
         asyncio.run(lesson("from a cold start", url, server, SECONDS))
         for page in HEAVIEST:
             asyncio.run(lesson(f"beside the heaviest request to /{page}", url, server, SECONDS / 4, hog(url, page)))

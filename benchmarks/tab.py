@@ -37,7 +37,9 @@ class Tab:
         self.request.page_name, self.request.query_string, self.request.context_info.url = page, query, f"{url}/{page}"
         self.sliders: dict[str, dict[str, Any]] = {}
         self.board: dict[str, str] = {}
-        self.address = ""
+        self.address, self.changes = "", dict[str, float]()  # the changes that no finished run has shown yet
+        self.sent, self.settled, self.finished = 0, -1, asyncio.Condition()
+        self.asking = asyncio.Lock()  # for one frame at a time
 
     @classmethod
     @asynccontextmanager
@@ -48,42 +50,55 @@ class Tab:
             connect(f"{ws}/_stcore/stream", subprotocols=[Subprotocol("streamlit")], **options) as stream,
             connect(f"{ws}/live/frames", **options) as frames,
             connect(f"{ws}/live/frames", **options) as pings,
+            asyncio.TaskGroup() as group,
         ):
-            await (tab := cls(url, page, query, stream, frames, pings)).run()
-            pinging = asyncio.create_task(tab._ping())
-            try:
-                yield tab
-            finally:
-                pinging.cancel()
+            tab = cls(url, page, query, stream, frames, pings)
+            reading = group.create_task(tab._read())
+            await tab._run()
+            pinging = group.create_task(tab._ping())
+            yield tab
+            reading.cancel()
+            pinging.cancel()
 
-    async def run(self) -> None:
-        """One script run. If it has no board, or an exception, it is an error."""
+    async def _run(self) -> None:
+        """Returns when this script run has finished, or a later one that replaced it."""
+        wanted = self.sent
         await self.stream.send(self.message.SerializeToString())
-        boards = 0
-        while not (message := ForwardMsg.FromString(await self.stream.recv(decode=False))).HasField("script_finished"):
-            element = message.delta.new_element
-            component = element.bidi_component
-            self.errors += element.HasField("exception")
-            if message.HasField("navigation"):
+        async with self.finished:
+            await self.finished.wait_for(lambda: self.settled >= wanted)
+
+    async def _read(self) -> None:
+        taken = 0
+        while True:
+            message = ForwardMsg.FromString(await self.stream.recv(decode=False))
+            component = message.delta.new_element.bidi_component
+            if message.delta.new_element.HasField("exception"):
+                self.errors, taken = self.errors + 1, self.sent
+            elif message.HasField("navigation"):
                 self.request.page_script_hash = message.navigation.page_script_hash
             elif component.id.endswith("-slider"):
                 self.sliders[component.id] = json.loads(component.json)
             elif component.id.endswith("--address"):
-                self.address = component.id
-            elif component.id.endswith("--board"):
-                boards += 1
-                self.board = self.board or {name: json.loads(component.bytes)[name] for name in ("token", "board")}
-        self.errors += not boards
+                self.address, taken = component.id, json.loads(component.json)["taken"]
+            elif component.id.endswith("--board") and not self.board:
+                self.board = {name: json.loads(component.bytes)[name] for name in ("token", "board")}
+            elif message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+                self.settled, self.changes = taken, {} if taken == self.sent else self.changes
+                async with self.finished:
+                    self.finished.notify_all()
 
     async def frame(self, moved: dict[str, float]) -> None:
-        await self.frames.send(json.dumps(self.board | {"moved": moved, "playhead": 1, "explaining": False}))
-        await self.frames.recv(decode=False)
+        async with self.asking:
+            request = {"moved": self.changes | moved, "playhead": 1, "explaining": False}
+            await self.frames.send(json.dumps(self.board | request))
+            await self.frames.recv(decode=False)
 
     async def commit(self, moved: dict[str, float]) -> None:
-        sent = json.dumps({"sent": {"id": time.time_ns() // 10**6, "changes": moved}})
+        self.sent, self.changes = self.sent + 1, self.changes | moved
+        state = json.dumps({"sent": {"id": self.sent, "changes": self.changes}})
         del self.request.widget_states.widgets[:]
-        self.request.widget_states.widgets.add(id=self.address, json_value=sent)
-        await self.run()
+        self.request.widget_states.widgets.add(id=self.address, json_value=state)
+        await self._run()
 
     def choose(self, chance: random.Random) -> dict[str, float]:
         """Any position of any slider on show."""

@@ -1,7 +1,8 @@
-"""How much memory this process may use, how much it does use, and giving the rest back."""
+"""What this process may take of its computer, what it does take, and giving the rest back."""
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 
 GB = 2**30
+OPEN_FILES = 10_000  # a visitor takes about seven, and macOS allows 256 unless asked; 10,240 is its most
 
 
 def _container_limits(root: Path) -> Iterator[int]:
@@ -37,3 +39,12 @@ def return_memory() -> None:
     gc.collect()
     if hasattr(psutil, "heap_trim"):  # not with every C library
         psutil.heap_trim()
+
+
+def allow_many_connections() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < OPEN_FILES:  # on Linux, no limit is -1
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 < hard < OPEN_FILES else OPEN_FILES, hard))

@@ -7,6 +7,7 @@ import asyncio
 import gc
 import socket
 import threading
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -18,10 +19,11 @@ from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from adaptcore.files import memory
-from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, visits
+from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, turns, visits
 
 TIDY_SECONDS = 5
-WORTH_RETURNING = 16 * 2**20  # bytes; returning memory holds every visitor up for some milliseconds
+WORTH_RETURNING = 16 * 2**20  # bytes
+TIDY_SHARE = 0.01  # of the time, at most: returning memory holds every visitor up, and longer in a full class
 
 # Streamlit asks an outside service for this computer's address when it listens on 0.0.0.0,
 # and when a foreign page connects. It has no setting against that.
@@ -64,6 +66,10 @@ def begin_run() -> None:
     loaded.wait()
     from adaptcore.ui import uploads
 
+    visit = visits.current()
+    if visit.slid:
+        visit.slid = False
+        turns.wait_to_settle(visits.current)  # reading the session's state stops a run that has been replaced
     uploads.take_arrived()
 
 
@@ -100,18 +106,22 @@ def _make_room(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
 
 
 async def _tidy() -> None:
-    level = 0
+    level, owed, next_time = 0, False, 0.0
     while True:
         await asyncio.sleep(TIDY_SECONDS)
         downloads.release_fetched()
-        if visits.release_departed() or abs(machine.memory_in_use() - level) > WORTH_RETURNING:
-            await asyncio.to_thread(machine.return_memory)
-            level = machine.memory_in_use()
+        owed |= visits.release_departed() or abs(machine.memory_in_use() - level) > WORTH_RETURNING
+        if owed and time.monotonic() > next_time:
+            start = time.thread_time()
+            machine.return_memory()
+            level, owed = machine.memory_in_use(), False
+            next_time = time.monotonic() + (time.thread_time() - start) / TIDY_SHARE
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     _send_at_once()
+    machine.allow_many_connections()
     budget.shared.limit = machine.memory_limit()
     budget.shared.make_room = partial(_make_room, asyncio.get_running_loop())
     memory.admission = budget.shared.admit

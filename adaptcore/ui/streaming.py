@@ -1,8 +1,6 @@
 """The socket over which a board asks for frames, without a script run."""
 
-import asyncio
 import json
-from collections.abc import Awaitable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -12,21 +10,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-from adaptcore.core.threads import WORKERS
-from adaptcore.ui import visits
+from adaptcore.ui import turns, visits
 
 LONGEST_REQUEST = 10_000  # characters; a page's settings take a few hundred
-LONGEST_TURN = 0.15  # seconds; most frames take a tenth of this
-
-_turns = asyncio.Semaphore(max(1, WORKERS // 2))
-
-
-async def _in_turn(work: Awaitable[str]) -> str:
-    """Drags ask without pause, so they queue for half the cores. A slow frame goes on, but lets the next one start."""
-    async with _turns:
-        working = asyncio.ensure_future(work)
-        await asyncio.wait([working], timeout=LONGEST_TURN)
-    return await working
 
 
 def _may_connect(socket: WebSocket) -> bool:
@@ -52,7 +38,10 @@ async def answer_requests(socket: WebSocket) -> None:
                 return await socket.close(status.WS_1009_MESSAGE_TOO_BIG)
             try:
                 request = json.loads(text)
-                frame = run_in_threadpool(visits.find(request["token"]).boards[request["board"]], request)
+                visit = visits.find(request["token"])
+                answer = run_in_threadpool(visit.boards[request["board"]], request)
             except (ValueError, LookupError, TypeError, RecursionError):
                 return await socket.close(status.WS_1008_POLICY_VIOLATION)
-            await socket.send_text(await _in_turn(frame))
+            if request.get("moved"):
+                visit.slid = True
+            await socket.send_text(await (answer if request.get("ping") else turns.frame(answer)))

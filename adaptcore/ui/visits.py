@@ -23,6 +23,7 @@ class Visit:
     last_seen: float = field(default_factory=time.monotonic)
     closed: bool = False  # the tab said goodbye
     follows_lost_visit: bool = False
+    slid: bool = False  # frames have followed a slider since the last script run began
     boards: dict[str, Callable[[dict[str, Any]], str]] = field(default_factory=dict)
     uploads: dict[str, Any] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)

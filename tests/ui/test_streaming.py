@@ -68,25 +68,6 @@ def test_a_message_that_is_no_request_closes_the_socket(talk, message, code):
     assert talk(GOOD, message, GOOD) == ["at 0.5", code]
 
 
-def test_one_visitor_s_slow_frame_does_not_hold_up_the_next(monkeypatch):
-    async def two_frames():
-        monkeypatch.setattr(streaming, "_turns", asyncio.Semaphore(1))
-        order, quick_done = [], asyncio.Event()
-
-        async def slow():
-            await quick_done.wait()
-            order.append("slow")
-
-        async def quick():
-            order.append("quick")
-            quick_done.set()
-
-        await asyncio.wait_for(asyncio.gather(streaming._in_turn(slow()), streaming._in_turn(quick())), 60)
-        return order
-
-    assert asyncio.run(two_frames()) == ["quick", "slow"]
-
-
 @pytest.mark.parametrize("moved", [{"trials": 1000}, {"p": 99}, {"p": "1"}, {"p": float("nan")}])
 def test_a_drag_can_move_only_the_sliders_on_show_within_their_range(moved):
     with pytest.raises(InputError):
