@@ -145,4 +145,4 @@ def _table_2(result: Result) -> Panel:
     return Panel("Table 2: iterations", table=rows, width=3)
 
 
-EXPERIMENT = Experiment(Settings, run, board, CONVERGENCE, styles=STYLES)
+EXPERIMENT = Experiment(Settings, run, board, CONVERGENCE, explain=explain, styles=STYLES)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
 NEGLIGIBLE = 1e-6  # a margin below this share of the value is not worth its digits
+PLAIN = 1e-6, 1e9  # numbers beyond these are written with an exponent
 DB_PER_NEPER = 10 / math.log(10)  # a small relative change of a power, in dB
 
 
@@ -31,13 +32,15 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         """“1.2 ± 0.4”, to the margin's first digits; “0 (0 to 16)” if the interval is lopsided."""
-        if not self.margin > NEGLIGIBLE * abs(self.value):
-            text = f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3g}"
-        else:
-            style = f",.{max(0, -math.floor(math.log10(self.margin / 3)))}f"  # two digits up to 2.9, then one
+        size = max(abs(self.value), self.margin)
+        style = ".3g" if size < 1000 or size >= PLAIN[1] else ",.0f"
+        text = format(self.value, style)
+        if self.margin > NEGLIGIBLE * abs(self.value):
+            if PLAIN[0] < self.margin < PLAIN[1]:
+                style = f",.{max(0, -math.floor(math.log10(self.margin / 3)))}f"  # two digits up to 2.9, then one
             even = math.isclose(self.high - self.value, self.margin, rel_tol=0.05)
-            around = f"± {self.margin:{style}}" if even else f"({self.low:{style}} to {self.high:{style}})"
-            text = f"{self.value:{style}} {around}"
+            reach = f"± {self.margin:{style}}" if even else f"({self.low:{style}} to {self.high:{style}})"
+            text = f"{self.value:{style}} {reach}"
         return "none" if math.isnan(self.value) else text.replace("-", "−")
 
 
@@ -63,13 +66,13 @@ def ratio_bounds(mean: Any, margin: Any) -> tuple[Any, Any]:
     return mean / ratio, mean * ratio
 
 
-def _around(value: float, reach: float) -> Estimate:
+def around(value: float, reach: float) -> Estimate:
     return Estimate(float(value), float(value - reach), float(value + reach))
 
 
 def mean(samples: ArrayLike) -> Estimate:
     samples = np.asarray(samples, float)
-    return _around(samples.mean(), float(margin(samples))) if samples.size else Estimate(math.nan)
+    return around(samples.mean(), float(margin(samples))) if samples.size else Estimate(math.nan)
 
 
 def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
@@ -90,7 +93,7 @@ def difference_db(first: ArrayLike, second: ArrayLike) -> Estimate:
         return Estimate(math.nan)
     one, other = first.mean(), second.mean()
     reach = float(margin(first / one - second / other))
-    return _around(DB_PER_NEPER * (np.log(one) - np.log(other)), DB_PER_NEPER * reach)
+    return around(DB_PER_NEPER * (np.log(one) - np.log(other)), DB_PER_NEPER * reach)
 
 
 def percent(count: int, total: int) -> Estimate:

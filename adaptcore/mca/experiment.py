@@ -1,20 +1,22 @@
 """The paper's Examples 1 and 2: learning curves of the weighted Möller rule."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
+from adaptcore.files import tables
 from adaptcore.lab import intervals, montecarlo
-from adaptcore.lab.settings import views
+from adaptcore.lab.settings import Spec, positions, switch, views
 from adaptcore.lab.study import Score, Table, listed
 from adaptcore.lab.sweep import sweepable
 from adaptcore.lab.sweep_settings import Sweepable, swept
+from adaptcore.mca import table_fit
 from adaptcore.mca.curves import (
     ARRIVED,
     STATISTICS,
@@ -39,9 +41,29 @@ class Settings(Sweepable, Model):
     page = "minor-components"
 
     view: str = views(
-        learning="Learning", eigenvalues="Eigenvalues", several="Several p", space="In 3-D", sweep="Sweep"
+        learning="Learning",
+        eigenvalues="Eigenvalues",
+        several="Several p",
+        space="In 3-D",
+        table="Fit a table",
+        sweep="Sweep",
     )
     sweep_x: str = swept("p:0.4:1.8:15")
+    own: bool = switch(False, "Use my table", "Otherwise a generated example is fitted.")
+    columns: tuple[int, ...] = positions(
+        tables.MAX_COLUMNS, "Columns", "Those that are fitted. The equation is solved for the last one."
+    )
+    scaled: bool = switch(
+        False, "Columns have different units", "Measure the distances in each column's own standard deviation."
+    )
+
+    @property
+    def needs_uploads(self) -> bool:
+        return self.own and self.view == "table"
+
+    def sweepable(self) -> dict[str, Spec]:
+        """A sweep is of the simulation, which the table's settings do not touch."""
+        return {name: spec for name, spec in super().sweepable().items() if name not in ("own", "scaled")}
 
     def draft(self, moved: Collection[str]) -> Self:
         quick = super().draft(moved)
@@ -145,7 +167,10 @@ def _brief(model: Model, curves: Curves) -> str:
 
 
 @sweepable
-def run(settings: Settings, executor: Executor | None = None) -> Result:
+def run(settings: Settings, executor: Executor | None = None, uploads: Sequence[tables.Table] = ()) -> Any:
+    """A `Result`; in the view "table" a `table_fit.Result`, and in "sweep" a `Sweep`."""
+    if settings.view == "table":
+        return table_fit.run(settings, uploads)
     model = settings.in_three_dimensions() if settings.view == "space" else Model.part_of(settings)
     by_p, path = {}, None
     if settings.view == "several":

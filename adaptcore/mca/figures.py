@@ -3,10 +3,11 @@
 import numpy as np
 
 from adaptcore.core.checks import Floats
+from adaptcore.files.tables import read_table
 from adaptcore.lab import charts, intervals, montecarlo
 from adaptcore.lab.charts import Board, Panel, Trace
 from adaptcore.lab.experiment import Experiment
-from adaptcore.mca import one_update
+from adaptcore.mca import one_update, table_fit
 from adaptcore.mca.curves import FLOOR, Curves, predicted_distance
 from adaptcore.mca.experiment import Result, Settings, run
 from adaptcore.mca.lessons import CURVES
@@ -26,7 +27,9 @@ TITLES = (
 LABELS = ("|wᵀu| / ‖w‖", "‖w‖", "wᵀR̂w", "wᵀR̂w / ‖w‖²", "max |wⱼᵀwᵢ|", "‖w(k)‖ / ‖w(k−1)‖")
 
 
-def board(result: Result, playhead: float = 1.0) -> Board:
+def board(result: Result | table_fit.Result, playhead: float = 1.0) -> Board:
+    if isinstance(result, table_fit.Result):
+        return table_fit.board(result)
     steps, view = result.curves.steps, result.settings.view
     shown = charts.upto(len(steps), playhead) + 1
     if view == "several":
@@ -54,8 +57,8 @@ def explain_model(model: Model, curves: Curves, playhead: float) -> list[str]:
     return one_update.lines(trial, model.rule, step, "First trial")
 
 
-def explain(result: Result, playhead: float) -> list[str]:
-    return explain_model(result.model, result.curves, playhead)
+def explain(result: Result | table_fit.Result, playhead: float) -> list[str]:
+    return explain_model(result.model, result.curves, playhead) if isinstance(result, Result) else []
 
 
 def _curve(x: np.ndarray, y: Floats, name: str, index: int) -> Trace:
@@ -175,4 +178,4 @@ def _space(result: Result, shown: int) -> Panel:
     )
 
 
-EXPERIMENT = Experiment(Settings, run, board, CURVES, explain=explain, styles=STYLES)
+EXPERIMENT = Experiment(Settings, run, board, CURVES, read=read_table, explain=explain, styles=STYLES)

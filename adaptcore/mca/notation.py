@@ -17,6 +17,16 @@ CURVE_SYMBOLS = {
     "k": "the number of the step.",
     "DM, NM, EM": "the direction cosine, the norm ‖w‖ and eq. 20's eigenvalue, each averaged over the columns.",
 }
+TABLE_SYMBOLS = {
+    "Total least squares": (
+        "the plane from which the rows' distances, at right angles, are least. It suits errors of one size in all "
+        "columns. Ours: it is found directly as the rule's fixed point, about the mean, so p and η play no part."
+    ),
+    "Normal": "the direction at right angles to the plane: the table's minor component.",
+    "Ordinary least squares": "the usual regression, which takes every column but the last as exact.",
+    "RMS": "the root of the mean square.",
+    "±": "a 95% confidence interval, from leaving out each of up to 30 runs of rows in turn.",
+}
 SIMULATION_SYMBOLS = {
     "W\\*": "the solution: each column is its minor component, at length √d.",
     "Trial": "one run with its own random start and samples. Red lines are trials that diverged.",
