@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from PIL import Image, ImageOps
 
-from adaptcore.tools.pictures.stack import to_linear, to_srgb
+from adaptcore.ica import photo_examples
 
 SIZE, MARGIN = 512, 32
 CASES = ("two PNG", "two JPEG 75", "two, up to 8 px apart", "four PNG", "hand-held")
@@ -57,48 +57,33 @@ def sir(outputs: np.ndarray, sources: np.ndarray) -> float:
     return float(np.mean(10 * np.log10(own / (power.sum(axis=1) - own))))
 
 
-CAMERA_CASES = (
-    "plain",
-    "exposure changed",
-    "added as light",
-    "white balance changed",
-    "three shots of two scenes",
-    "one scene moved 3 px",
-    "the reflection fades",
-    "too alike, with grain",
-    "bent tone curve",
-    "one scene out of focus once",
-)
+CAMERA_CASES = {
+    "plain": "plain",
+    "exposure changed": "exposure",
+    "added as light": "light",
+    "white balance changed": "colour",
+    "three shots of two scenes": "three",
+    "one scene moved 3 px": "moved",
+    "the reflection fades": "fades",
+    "too alike, with grain": "alike",
+    "hand-held": "hand-held",
+    "with grain": "plain",
+    "bent tone curves": "light",
+    "one scene out of focus once": "plain",
+}
 BLUR = 1.5  # pixels; grain finer than this does not count against a result
 
 
 def camera_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator) -> tuple[list[bytes], np.ndarray]:
     """Colour shots saved as JPEG 95, and their two scenes. No model in the product fits the last two cases."""
-    scenes = np.stack([photographs[i] for i in rng.choice(len(photographs), 2, replace=False)]).astype(np.float32)
-    most, least = rng.uniform(0.6, 0.85), rng.uniform(0.2, 0.4)
-    shares = {"three shots of two scenes": [most, 0.5, least], "too alike, with grain": [0.5, 0.48]}.get(
-        case, [most, least]
-    )
-    light = to_linear(scenes) if case in ("added as light", "bent tone curve") else scenes
-    shots = [share * light[0] + (1 - share) * light[1] for share in np.float32(shares)]
-    if case == "exposure changed":
-        shots[1] *= rng.uniform(0.7, 0.9)
-    elif case == "added as light":
-        shots = [to_srgb(shot) for shot in shots]
-    elif case == "white balance changed":
-        shots[1] *= rng.permutation([rng.uniform(1.05, 1.15), rng.uniform(0.8, 0.9)])[[0, 0, 1]] ** [1, 0, 1]
-    elif case == "one scene moved 3 px":
-        angle = rng.uniform(0, 2 * np.pi)
-        shift = np.array([[1, 0, 3 * np.cos(angle)], [0, 1, 3 * np.sin(angle)]])
-        shots[1] += (1 - least) * (cv2.warpAffine(light[1], shift, light[1].shape[:2], flags=cv2.INTER_CUBIC) - light[1])
-    elif case == "the reflection fades":
-        shots[1] -= (1 - least) * np.linspace(0, rng.uniform(0.2, 0.45), len(light[1]))[:, None] * light[1]
-    elif case == "too alike, with grain":
-        shots = [shot + rng.normal(0, 2 / 255, shot.shape) for shot in shots]
-    elif case == "bent tone curve":
-        shots = [shot - rng.uniform(0.04, 0.12) * np.sin(2 * np.pi * shot) for shot in map(to_srgb, shots)]
+    scenes = [photographs[i].astype(np.float32) for i in rng.choice(len(photographs), 2, replace=False)]
+    shots = photo_examples.shots(CAMERA_CASES[case], scenes, rng)
+    if case == "with grain":
+        shots = [shot + rng.normal(0, rng.uniform(1, 8) / 255, shot.shape) for shot in shots]
+    elif case == "bent tone curves":
+        shots = [shot - rng.uniform(0.04, 0.12) * np.sin(2 * np.pi * shot) for shot in shots]
     elif case == "one scene out of focus once":
-        shots[1] += (1 - least) * (cv2.GaussianBlur(light[1], (0, 0), rng.uniform(2, 6)) - light[1])
+        shots[1] += 0.6 * (cv2.GaussianBlur(scenes[1], (0, 0), rng.uniform(2, 6)) - scenes[1])
     frame = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
     return [_saved(shot[frame], "JPEG", 95) for shot in shots], np.stack([scene[frame] for scene in scenes])
 
@@ -112,7 +97,9 @@ def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
 
 
 def _purity(output: np.ndarray, scene: np.ndarray) -> float:
-    seen, true = (cv2.GaussianBlur(one, (0, 0), BLUR)[::3, ::3].reshape(-1, 3).T.astype(float) for one in (output, scene))
+    seen, true = (
+        cv2.GaussianBlur(one, (0, 0), BLUR)[::3, ::3].reshape(-1, 3).T.astype(float) for one in (output, scene)
+    )
     curves = np.array([Chebyshev.fit(x, y, 6)(x) for x, y in zip(true, seen, strict=True)])
     return float(10 * np.log10(curves.var(axis=1).sum() / (seen - curves).var(axis=1).sum()))
 

@@ -1,50 +1,66 @@
-"""The mixed and the separated pictures."""
+"""The separated pictures, each over its mixture, and the map of their ghosts."""
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
-from adaptcore.files import raster
+from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
+from adaptcore.ica import photo_inputs
 from adaptcore.ica.photo_experiment import Result, Settings, files, run
 from adaptcore.ica.photo_lessons import SEPARATE
-from adaptcore.lab import charts
+from adaptcore.lab import charts, viewer
 from adaptcore.lab.charts import Board, Panel
 from adaptcore.lab.experiment import Experiment
-from adaptcore.tools.pictures import stack, unmixing
+from adaptcore.tools.leaves.separation import Leaf
+from adaptcore.tools.pictures.outputs import Outputs
 
 TITLES = {"edges": "Separated", "pixels": "Separated by the paper's method, on pixels"}
+LONGEST_NAME = 30
+
+
+@dataclass(frozen=True)
+class _Windows:
+    """A picture whose windows are computed on demand."""
+
+    shape: tuple[int, ...]
+    read: Callable[[slice, slice], Pixels]
+
+    def __getitem__(self, window: tuple[slice, slice]) -> Pixels:
+        return self.read(*window)
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
-    count, (height, width) = len(result.inputs), result.inputs[0].pixels.shape[:2]
-    span = 3 if count * width <= 2.8 * height else 6
-    tall = 330 if span == 3 else 215 if result.settings.compare else 260
-    step, last = charts.upto(len(result.on_edges.steps), playhead), len(result.on_edges.steps) - 1
-    shown = [charts.encoded(raster.cover(picture.pixels, width, height)) for picture in result.inputs]
+    small = [photo_inputs.smaller(picture, viewer.PREVIEW_SIDE) for picture in result.inputs]
     panels = [
-        Panel("Mixed", charts.gallery(shown, [picture.name[:30] for picture in result.inputs]), width=span, height=tall)
-    ]
-    for method, found in result.separations.items():
-        sources = found.sources if step == last or method != "edges" else _part_way(result, step)
-        flag = "" if found.converged else " (not converged)"
-        panels.append(
-            Panel(
-                TITLES[method] + flag,
-                charts.gallery(map(charts.encoded, sources), [f"Source {i + 1}" for i in range(count)]),
-                width=span,
-                height=tall,
-            )
+        viewer.panel(
+            TITLES[method],
+            _views(found, small),
+            doubtful=not (found.reliable or result.unmixed),
+            full=partial(lambda found: _views(found, result.kept_full_size), found),
         )
-    if result.settings.compare:
-        panels = panels[1:] + panels[:1]  # the two methods side by side
-    return Board(panels, "the mixtures" if step == 0 else "the result" if step == last else f"step {step} of {last}")
+        for method, found in result.at(playhead).items()
+    ]
+    ours = result.on_edges
+    if ours.ghost_map is not None and not (result.settings.mixed_here and ours.reliable):
+        ghosts = charts.gallery([charts.encoded(ours.applied_to(small).ghost_picture())], [""])
+        panels.append(Panel("Where ghosts remain, in orange", ghosts, width=3, height=260))
+    step, last = charts.upto(result.frames, playhead), result.frames - 1
+    clock = "the result" if step == last else f"step {step + 1} of {last + 1}"
+    return Board(panels, clock if last else None, frames=result.frames)
 
 
-def _part_way(result: Result, step: int) -> list[Pixels]:
-    layers, (height, width) = result.on_edges.layers, result.on_edges.layers[0].shape
-    greys = [raster.to_grey(layer.strip(0, height, width)) for layer in layers]
-    return stack.combine(
-        layers, *unmixing.presentable(result.on_edges.steps[step], unmixing.pixel_rows(greys, np.ones_like(greys[0])))
-    )
+def _views(found: Outputs, pictures: list[Picture]) -> list[viewer.View]:
+    found = found.applied_to(pictures)
+    return [
+        viewer.View(
+            ("Front", "Back")[i] if isinstance(found, Leaf) else f"Source {i + 1}",
+            _Windows(shape, partial(found.region, i)),
+            _Windows(shape, partial(found.shot, i)),
+            pictures[found.nearest(i)].name[:LONGEST_NAME],
+        )
+        for i, shape in enumerate(found.shapes)
+    ]
 
 
-EXPERIMENT = Experiment(Settings, run, board, SEPARATE, files)
+EXPERIMENT = Experiment(Settings, run, board, SEPARATE, files, photo_inputs.read)

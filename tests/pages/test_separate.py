@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from browsing import (
     SOURCES,
+    button,
     download,
     go_to,
     grab,
@@ -25,9 +26,10 @@ def test_upload_two_mixed_photographs_and_download_them_separated(visit):
     expect(page.get_by_role("alert")).to_contain_text("_bad_ <i>.png is not a picture")
     expect(summary(page)).to_contain_text(re.compile("^Looks reliable"))
     for name in names:
-        expect(page.get_by_text(name, exact=True)).to_have_count(2)  # in the list of uploads, and under its picture
+        expect(page.get_by_text(name, exact=True)).to_have_count(2)  # in the list of uploads, and on its picture
     assert sir([load_image(download(page, f"source-{i}.png")) for i in (1, 2)], SOURCES) > 40
 
+    expect(page.get_by_test_id("stStatusWidget")).to_have_count(0)
     go_to(page, "Stability")
     expect(summary(page)).to_contain_text("Stable")
     go_to(page, "Separate pictures")
@@ -39,12 +41,23 @@ def test_upload_two_mixed_photographs_and_download_them_separated(visit):
     expect(stranger.get_by_text("**x**.png")).to_have_count(0)
 
 
-def test_large_uploads_are_previewed_and_downloaded_at_full_size(visit):
+def test_large_uploads_are_downloaded_at_full_size_with_the_settings_of_the_moment(visit):
     page = visit("/separate")
-    upload(page, mixed_files(np.stack([raster.resize(source, 1500, 1200) for source in SOURCES])))
-    expect(page.get_by_text("are a preview")).to_be_visible()
-    expect(page.get_by_test_id("stStatusWidget")).to_have_count(0)
-    assert load_image(download(page, "source-2.png")).shape == (1200, 1500)
+    upload(page, mixed_files(np.stack([raster.resize(source, 2000, 1200) for source in SOURCES])))
+    expect(summary(page)).to_contain_text(re.compile("^Looks reliable"))
+    before = load_image(download(page, "source-2.png"))
+    assert before.shape == (1200, 2000)
+
+    page.get_by_text("More settings").click()
+    page.get_by_text("Scenes add as light").click()
+    assert np.abs(load_image(download(page, re.compile("source-2"))) - before).mean() > 0.005  # pressed at once
+
+
+def test_a_doubtful_result_looks_doubtful(visit):
+    page = visit("/separate?given=example&example=alike", ready=".ac-summary")
+    expect(summary(page)).to_contain_text("Doubtful: the shots are too alike")
+    expect(page.get_by_text("Where ghosts remain")).to_be_visible()
+    expect(button(page, "source-1-doubtful.png")).to_be_visible()
 
 
 def test_the_mixing_matrix_is_live_and_follows_the_number_of_pictures(visit):

@@ -13,6 +13,7 @@ import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels
+from adaptcore.tools.pictures.shots import WHOLE
 
 
 class Scale(NamedTuple):
@@ -26,10 +27,16 @@ class Scale(NamedTuple):
 FINE = (Scale(2, 4, 1.0, 1.0),)
 COARSE = (Scale(4, 2, 1.0, 32.0), Scale(8, 2, 0.3, 32.0), Scale(16, 2, 0.0, 32.0), Scale(32, 2, 0.0, 32.0))
 TINY = (Scale(1, 2, 0.5, 4.0),)
-FEWEST_PATCHES = 400
+FEWEST_PATCHES = 400  # with fewer, the errors of an estimate cannot be told
 MOST_STEPS = 30
 SURPRISING = 7.0  # squared standard scores between the fine and the coarse estimate
-BOARD = 5  # squares a side; odd, so that odd and even squares alternate both ways
+BOARD = 5  # squares a side, whose errors are taken as independent
+LEVELS = 40  # a photograph's deviation is about this many of the 255 grey levels
+LONGEST_STEP = 0.2  # of a leak; Newton's linearisation holds no further
+SETTLED = 1e-4  # a leak 80 dB down
+WELL_POSED = 1e-3  # keeps a pair's determinant from 0 when both outputs have their edges in the same places
+OVERCONFIDENCE = 3.0  # the coarse scales share their pixels, so their errors are larger than they seem
+COLOUR_SPREAD = 0.1  # the leak that a change of white balance typically causes
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,6 @@ class Patches:
 
     def __len__(self) -> int:
         return len(self.noise)
-
-    def half(self, colour: int) -> "Patches":
-        """Those on the black squares, or on the white."""
-        return Patches(*(np.compress(self.square % 2 == colour, part, axis=-1) for part in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
             continue
         across, down, good = _differences(greys, usable, scale.reduction)
         a, d, next_a, next_d = across[:, :-1, :-1], down[:, :-1, :-1], across[:, 1:, :-1], down[:, :-1, 1:]
-        keep = _average(good, scale.patch) > 0.999
+        keep = _average(good, scale.patch) > WHOLE
         energy, lagged = np.empty((2, n, n, keep.sum()))
         for i in range(n):
             for j in range(i + 1):
@@ -104,18 +107,23 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
     return Patches(*(np.concatenate(part, axis=-1) for part in zip(empty, *parts, strict=True)))
 
 
-def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
+def _grey_level(greys: list[Pixels]) -> float:
+    return float(np.mean([cv2.meanStdDev(grey)[1] for grey in greys])) / LEVELS
+
+
+def coarse_patches(greys: list[Pixels], usable: Pixels) -> Patches:
     """`usable` is 1 at the pixels to learn from, and 0 elsewhere."""
-    level = float(np.mean([cv2.meanStdDev(grey)[1] for grey in greys])) / 40  # about one grey level in 255
+    level = _grey_level(greys)
     coarse = _patches(greys, usable, COARSE, level)
-    tiny = len(coarse) < FEWEST_PATCHES
-    across, down, good = _differences(greys, usable, 1 if tiny else 4)
-    samples = np.concatenate([edges[:, :-1, :-1][:, good > 0.999] for edges in (across, down)], axis=1)
-    return Edges(
-        np.ascontiguousarray(samples.T, float),
-        _patches(greys, usable, FINE, level),
-        _patches(greys, usable, TINY, level) if tiny else coarse,
-    )
+    return coarse if len(coarse) >= FEWEST_PATCHES else _patches(greys, usable, TINY, level)
+
+
+def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
+    tiny = usable.sum() < FEWEST_PATCHES * (COARSE[0].reduction * COARSE[0].patch) ** 2
+    across, down, good = _differences(greys, usable, 1 if tiny else COARSE[0].reduction)
+    samples = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
+    fine = _patches(greys, usable, FINE, _grey_level(greys))
+    return Edges(np.ascontiguousarray(samples.T, float), fine, coarse_patches(greys, usable))
 
 
 def _unit_rows(W: Floats) -> Floats:
@@ -138,12 +146,12 @@ def _decorrelate(patches: Patches, W: Floats) -> tuple[Floats, Floats, bool]:
         power = np.einsum("iip->ip", products)
         terms = flat[:, None] * strong * products
         residual, own, crossed = terms.sum(axis=2), flat @ (strong * power).T, (flat * power) @ strong.T
-        determinant = np.maximum(own * own.T - crossed * crossed.T, 1e-3 * np.abs(own * own.T) + 1e-30)
+        determinant = np.maximum(own * own.T - crossed * crossed.T, WELL_POSED * np.abs(own * own.T) + 1e-30)
         leak = off_diagonal * (residual * own.T - crossed * residual.T) / determinant
         if np.vdot(leak, last) < -0.5 * np.vdot(last, last):  # it swings back and forth
             damping /= 2
-        W, last = _unit_rows(W - damping * np.clip(leak, -0.2, 0.2) @ W), leak
-        if settled := bool(np.abs(leak).max() < 1e-4):
+        W, last = _unit_rows(W - damping * np.clip(leak, -LONGEST_STEP, LONGEST_STEP) @ W), leak
+        if settled := bool(np.abs(leak).max() < SETTLED):
             break
     influence = terms * own.T[..., None] - terms.swapaxes(0, 1) * crossed[..., None]
     # Neighbouring patches share their errors along a long edge, so also sum them by squares first.
@@ -158,19 +166,20 @@ def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]
     if len(fine) < FEWEST_PATCHES:
         return W, settled
     finer, fine_variance, fine_settled = _decorrelate(fine, W)
-    gap = finer @ np.linalg.pinv(W)
-    gap = gap / gap.diagonal()[:, None] - np.eye(len(W))
+    gap = _gap(finer, W)
     surprise = (gap**2 / (variance + fine_variance)).sum() / (gap.size - len(W))
-    trust = fine_settled * 3 * variance / (3 * variance + fine_variance) / (1 + (surprise / SURPRISING) ** 2)
+    trust = fine_settled * variance / (variance + fine_variance / OVERCONFIDENCE) / (1 + (surprise / SURPRISING) ** 2)
     return W + (trust * gap) @ W, settled or bool(fine_settled and surprise < SURPRISING)
 
 
-def dependence(patches: Patches, W: Floats) -> float:
-    """The correlation left between the outputs' edges: taken in each square, so that opposite ghosts do not cancel."""
-    energy, products = _outputs(patches, _unit_rows(W))
-    strength, counts = np.sqrt(energy + patches.noise), np.bincount(patches.square)
-    by_pair = (products[i, j] / strength[i] / strength[j] for i in range(len(W)) for j in range(i))
-    return max(
-        float(np.sqrt((np.bincount(patches.square, pair) ** 2 / np.maximum(counts, 1)).sum() / len(patches)))
-        for pair in by_pair
-    )
+def adjust(patches: Patches, W: Floats) -> Floats:
+    """W moved to suit one colour's patches, as far as they hold evidence: a scene may have no blue in it."""
+    W = _unit_rows(W)
+    own, variance, _ = _decorrelate(patches, W)
+    return W + (_gap(own, W) * COLOUR_SPREAD**2 / (COLOUR_SPREAD**2 + OVERCONFIDENCE * variance)) @ W
+
+
+def _gap(other: Floats, W: Floats) -> Floats:
+    """How much of each of W's outputs must be added to each, to give the other's."""
+    gap = other @ np.linalg.pinv(W)
+    return gap / gap.diagonal()[:, None] - np.eye(len(W))

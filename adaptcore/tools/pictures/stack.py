@@ -1,6 +1,6 @@
-"""Several pictures in the first one's frame, processed in strips so that memory stays near the outputs' size."""
+"""Reading the inputs: any window of one in the first one's frame, or a small copy to learn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import cv2
@@ -11,10 +11,11 @@ from adaptcore.core.errors import InputError
 from adaptcore.core.threads import gather
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels, resize, to_float, to_grey
-from adaptcore.tools.pictures import alignment
+from adaptcore.tools.pictures import geometry
+from adaptcore.tools.pictures.outputs import STRIP_PIXELS
 
-STRIP_PIXELS = 2**18
-WORKING_PIXELS = 700**2
+WORKING_PIXELS = 700**2  # more adds time, and no accuracy that shows
+KERNEL_REACH = 5  # pixels that Lanczos resampling reads to each side, and one to spare
 
 
 def to_linear(pixels: Pixels) -> Pixels:
@@ -27,104 +28,80 @@ def to_srgb(pixels: Pixels) -> Pixels:
 
 
 class WorkingCopy(NamedTuple):
-    """A box-reduced grey copy, where it is burnt out, and the warp from its pixels to the picture's."""
+    """A box-reduced copy, and the warp from its pixels to the picture's."""
 
-    grey: Pixels
-    burnt: Pixels
+    pixels: Pixels
     to_full: Floats
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layer:
     """One input. `warp` maps the first picture's pixels to this one's."""
 
     picture: Picture
-    mirrored: bool
-    linear: bool
-    grey: bool
+    mirrored: bool = False
+    grey: bool = False
     warp: Floats = field(default_factory=lambda: np.eye(3))
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.picture.pixels.shape[:2]
 
-    def region(self, rows: slice, columns: slice = slice(None)) -> Pixels:
+    def read(self, rows: slice, columns: slice) -> Pixels:
+        """A window in this picture's own frame."""
         pixels = self.picture.pixels[:, ::-1] if self.mirrored else self.picture.pixels
         part = to_float(pixels[rows, columns])
-        part = to_linear(part) if self.linear else part
+        if black := self.picture.black:
+            part = (part - black) / np.float32(1 - black)
         return to_grey(part) if self.grey else part
+
+    def seen(self, rows: slice, columns: slice) -> Pixels:
+        """A window in the first picture's frame."""
+        if np.array_equal(self.warp, np.eye(3)) and rows.stop <= self.shape[0] and columns.stop <= self.shape[1]:
+            return self.read(rows, columns)
+        warp, shape = self.warp @ geometry.origin(rows, columns), geometry.extent(rows, columns)
+        own = geometry.around(geometry.project(warp, geometry.corners(shape)), KERNEL_REACH, self.shape)
+        return geometry.resample(self.read(*own), np.linalg.inv(geometry.origin(*own)) @ warp, shape)
 
     def working_copy(self) -> WorkingCopy:
         height, width = self.shape
-        factor = max(1, min(int((height * width / WORKING_PIXELS) ** 0.5 + 0.5), min(height, width) // 32))
+        factor = max(1, min(round((height * width / WORKING_PIXELS) ** 0.5), min(self.shape) // geometry.THINNEST))
         rows, columns = height // factor, width // factor
         step = max(1, STRIP_PIXELS // (width * factor))
 
         def reduce(top: int) -> Pixels:
             count = min(step, rows - top)
-            return resize(
-                self.region(slice(top * factor, (top + count) * factor), slice(columns * factor)), columns, count
-            )
+            window = slice(top * factor, (top + count) * factor), slice(columns * factor)
+            return resize(self.read(*window), columns, count)
 
         small = np.concatenate(gather(reduce, range(0, rows, step), stage="Reading the pictures"))
         if not np.isfinite(small).all():
             raise InputError(f"{self.picture.name} contains NaN or infinity.")
-        brightest = small if small.ndim == 2 else np.maximum(np.maximum(small[..., 0], small[..., 1]), small[..., 2])
-        burnt = (np.abs(brightest - 1) < 0.002).astype(np.float32)
-        return WorkingCopy(to_grey(small), burnt, alignment.scaling((1, 1), (factor, factor)))
-
-    def strip(self, top: int, height: int, width: int) -> Pixels:
-        """Rows of this picture as seen in the first one's frame."""
-        warp = self.warp @ [[1, 0, 0], [0, 1, top], [0, 0, 1]]
-        reach = alignment.project(warp, alignment.corners((height, width)))[:, 1]
-        first, last = np.clip([int(reach.min()) - 5, int(reach.max()) + 6], 0, self.shape[0] - 1)
-        if np.array_equal(self.warp, np.eye(3)) and self.shape[1] == width and top + height <= self.shape[0]:
-            return self.region(slice(top, top + height))
-        warp = np.array([[1, 0, 0], [0, 1, -first], [0, 0, 1]]) @ warp
-        return alignment.resample(self.region(slice(first, last + 1)), warp, (height, width))
+        return WorkingCopy(small, geometry.scaling((1, 1), (factor, factor)))
 
 
-def combine(layers: list[Layer], W: Floats, offsets: Floats) -> list[Pixels]:
-    """W·inputs + offsets at full size, clipped to [0, 1]."""
-    height, width = layers[0].shape
-    shape = (height, width) if layers[0].grey else (height, width, 3)
-    outputs = [np.empty(shape, np.float32) for _ in W]
-    step = max(64, STRIP_PIXELS // width)
-
-    def work(top: int) -> None:
-        strips = [layer.strip(top, min(step, height - top), width) for layer in layers]
-        for output, weights, offset in zip(outputs, W, offsets, strict=True):
-            part = output[top : top + step]
-            cv2.addWeighted(strips[0], weights[0], strips[1], weights[1], offset, dst=part)
-            for strip, weight in zip(strips[2:], weights[2:], strict=True):
-                cv2.scaleAdd(strip, weight, part, dst=part)
-            np.clip(part, 0, 1, out=part)
-            if layers[0].linear:
-                part[:] = to_srgb(part)
-
-    gather(work, range(0, height, step), stage="Unmixing")
-    return outputs
+def resized(layers: list[Layer], pictures: list[Picture]) -> list[Layer]:
+    """The same layers, for their pictures at another size."""
+    to_old = geometry.scaling(pictures[0].pixels.shape, layers[0].shape)
+    return [
+        replace(
+            layer,
+            picture=picture,
+            warp=(geometry.scaling(layer.shape, picture.pixels.shape) @ layer.warp @ to_old).round(geometry.DIGITS),
+        )
+        for layer, picture in zip(layers, pictures, strict=True)
+    ]
 
 
-def fill_margin(layers: list[Layer], outputs: list[Pixels]) -> float:
-    """Where some input does not reach, nothing can be unmixed: repeat the nearest pixel that all of them see.
-
-    Returns the margin's share of the frame.
-    """
-    shape = layers[0].shape
-    moved = [layer for layer in layers if layer.shape != shape or not np.array_equal(layer.warp, np.eye(3))]
-    if not moved:
-        return 0.0
-    seen = np.minimum.reduce([alignment.coverage(layer.warp, shape, layer.shape) for layer in moved])
-    margin = np.flatnonzero(seen == 0)
-    for start in range(0, margin.size, STRIP_PIXELS):
-        rows, columns = np.divmod(margin[start : start + STRIP_PIXELS], shape[1])
-        points: np.ndarray = np.column_stack([columns, rows])
-        for layer in moved * 2:
-            inside = np.clip(alignment.project(layer.warp, points), 1, np.subtract(layer.shape[::-1], 2))
-            back = np.linalg.inv(layer.warp).astype(np.float64)
-            points = np.clip(alignment.project(back, inside), 0, np.subtract(shape[::-1], 1))
-        x, y = points.round().astype(int).T
-        for output in outputs:
-            output[rows, columns] = output[y, x]
-    return margin.size / seen.size
+def margin(layers: list[Layer], rows: slice, columns: slice) -> tuple[np.ndarray, np.ndarray]:
+    """The window's pixels that some input misses, and for each the nearest that all of them see; both as (x, y)."""
+    shape, to_frame = geometry.extent(rows, columns), geometry.origin(rows, columns)
+    ends = geometry.project(to_frame, geometry.corners(shape))
+    short = [layer for layer in layers if not geometry.holds(layer.shape, geometry.project(layer.warp, ends))]
+    seen = [geometry.coverage(layer.warp @ to_frame, shape, layer.shape) for layer in short]
+    missed = np.argwhere(np.minimum.reduce(seen) == 0)[:, ::-1] if short else np.empty((0, 2), int)
+    points = missed = missed + [columns.start, rows.start]
+    for layer in short * 2:  # moving into one picture can leave another
+        inside = np.clip(geometry.project(layer.warp, points), 1, np.subtract(layer.shape[::-1], 2))
+        points = np.clip(geometry.project(np.linalg.inv(layer.warp), inside), 0, np.subtract(layers[0].shape[::-1], 1))
+    return missed, points.round().astype(int)

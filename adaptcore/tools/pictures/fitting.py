@@ -1,0 +1,155 @@
+"""Ours: finding how the shots were mixed. Models are tried from the simplest up, until the outputs are clean."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from adaptcore.core import progress
+from adaptcore.core.checks import Floats
+from adaptcore.files.raster import Pixels
+from adaptcore.tools.pictures import exposure, ghosts, repairs, unmixing
+from adaptcore.tools.pictures.highlights import Highlights, find_highlights
+from adaptcore.tools.pictures.shots import Shots
+from adaptcore.tools.pictures.stack import to_linear, to_srgb
+
+CLEAN_DB = 32.0  # no richer model would make a difference that shows
+WORTH = 0.97  # each addition to the model must cut the outputs' dependence to this share; less is chance
+STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """How to unmix, at any size: restore highlights, undo sRGB if `linear`, repair, then W·shots + offsets.
+
+    W is (colour, scene, shot) and `offsets` is (colour, scene).
+    """
+
+    W: Floats
+    offsets: Floats
+    linear: bool = False
+    highlights: Sequence[Highlights] = ()
+    repair: repairs.Repair | None = None
+
+    @property
+    def by_colour(self) -> bool:
+        return not np.allclose(self.W, self.W[0])
+
+    @property
+    def additions(self) -> int:
+        return self.linear + self.by_colour + bool(self.repair)
+
+    def summed(self, shots: list[Pixels], to_frame: Floats) -> list[Pixels]:
+        """The shots as plain sums of the scenes."""
+        for highlight in self.highlights:
+            shots = highlight.apply(shots, to_frame)
+        shots = list(map(to_linear, shots)) if self.linear else shots
+        return self.repair.apply(shots, to_frame) if self.repair else shots
+
+    def scene(self, index: int, summed: list[Pixels]) -> Pixels:
+        weights = self.W[:, index].T
+        total = cv2.transform(summed[0], np.column_stack([np.diag(weights[0]), self.offsets[:, index]]))
+        for shot, by_colour in zip(summed[1:], weights[1:], strict=True):
+            total += cv2.transform(shot, np.diag(by_colour))
+        np.clip(total, 0, 1, out=total)
+        return to_srgb(total) if self.linear else total  # type: ignore[return-value,arg-type]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A mixture, the search that led to it, and the shots as it sums them."""
+
+    mixture: Mixture
+    learnt: unmixing.Unmixing
+    summed: Shots = field(repr=False)
+
+    @cached_property
+    def outputs(self) -> list[Pixels]:
+        return [self.mixture.scene(i, self.summed.small.pixels) for i in range(len(self.learnt.W))]
+
+    @cached_property
+    def cost(self) -> float:
+        return ghosts.dependence(self.outputs, self.summed.small.usable) / WORTH**self.mixture.additions
+
+    @cached_property
+    def flaws(self) -> ghosts.Flaws:
+        found, repair = ghosts.measure(self.outputs, self.summed.small.seen, self._grain()), self.mixture.repair
+        unseen = repair.doubt if isinstance(repair, repairs.Fade) else 0
+        return replace(found, powers=found.powers | {"fading": found.powers["fading"] + unseen})
+
+    def _grain(self) -> Floats:
+        """Each output's grain. Fine texture looks like grain too, so the smoothest output speaks for all."""
+        W, offsets = self.mixture.W.mean(axis=0), self.mixture.offsets.mean(axis=0)
+        grey, gains = Mixture(W[None], offsets[None], self.mixture.linear), (W * W).sum(axis=1)
+        powers = [ghosts.grain_power(grey.scene(i, self.summed.greys), self.summed.seen) for i in range(len(W))]
+        return gains * (powers / gains).min()
+
+
+@dataclass(frozen=True)
+class Search:
+    """`linear` and `scenes` are found from the data if None. Unless `flexible`, one matrix describes everything."""
+
+    shots: Shots
+    deep: bool
+    method: str
+    seed: int
+    linear: bool | None
+    scenes: int | None
+    flexible: bool
+
+    def best(self) -> Fit:
+        highlights = find_highlights(self.shots) if self.flexible else []
+        curves = [False, True] if self.linear is None and self.flexible else [bool(self.linear)]
+        bare = [Mixture(np.empty(0), np.empty(0), linear, highlights) for linear in curves]
+        scenes = self.scenes or self._count(bare)
+        best = self._fit(bare[0], scenes)
+        if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
+            best = _cheapest(best, self._fit(bare[1], scenes))
+        if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
+            best = _cheapest(best, *self._repaired(best))
+        return best
+
+    def _count(self, bare: list[Mixture]) -> int:
+        """Under the wrong tone curve, spare shots seem to hold a further scene."""
+        if len(self.shots.pixels) == 2:
+            return 2
+        return max(2, min(unmixing.count_scenes(self._summed(mixture)) for mixture in bare))
+
+    def _summed(self, mixture: Mixture) -> Shots:
+        progress.report(0.5, "Learning the mixture")
+        pixels = mixture.summed(self.shots.pixels, self.shots.to_frame)
+        return self.shots if pixels is self.shots.pixels else replace(self.shots, pixels=pixels)
+
+    def _fit(self, mixture: Mixture, scenes: int) -> Fit:
+        """The better of one matrix and one for each colour."""
+        summed = self._summed(mixture)
+        learnt = unmixing.learn(summed, scenes, self.method, self.seed)
+        fit = Fit(exposed(mixture, learnt.W, summed.small, self.deep), learnt, summed)
+        if not self.flexible or summed.pixels[0].ndim == 2:
+            return fit
+        by_colour = exposed(mixture, unmixing.for_each_colour(summed, learnt.W), summed.small, self.deep)
+        return _cheapest(fit, replace(fit, mixture=by_colour))
+
+    def _repaired(self, start: Fit) -> Iterator[Fit]:
+        for find in (repairs.find_drifts, repairs.find_fades):
+            for repair in find(start.summed, _ratios(start.learnt.W)):
+                yield self._fit(replace(start.mixture, repair=repair), 2)
+
+
+def _cheapest(*fits: Fit) -> Fit:
+    return min(fits, key=lambda fit: fit.cost)
+
+
+def exposed(mixture: Mixture, W: Floats, small: Shots, deep: bool) -> Mixture:
+    """The mixture with this matrix, or one for each colour, at natural brightness."""
+    samples = np.array([small.samples(planes) for planes in small.colours()])
+    W, offsets = exposure.natural(np.broadcast_to(W, (len(samples), *W.shape[-2:])), samples, mixture.linear, deep)
+    return replace(mixture, W=W, offsets=offsets)
+
+
+def _ratios(W: Floats) -> Floats:
+    """Each scene's strength in the second shot over that in the first."""
+    first, second = np.linalg.pinv(W)
+    return second / np.maximum(first, np.abs(second) / STRONGEST_RATIO)

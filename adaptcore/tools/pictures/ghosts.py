@@ -1,0 +1,185 @@
+"""Ours: measuring what is wrong with the outputs, from the outputs alone.
+
+A ghost is one output's detail in another. Regress each output's detail on the ways in which another's can appear in
+it, trusting most the places where only that other has detail. Ghosts can be measured only at edges, while most of
+their power lies in smooth parts, so each kind counts with a weight. The weights were fitted on mixtures with a known
+truth; benchmarks/accuracy.py reports on other photographs.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+import cv2
+import numpy as np
+
+from adaptcore.core.checks import Floats
+from adaptcore.files.raster import Pixels, resize, to_grey
+from adaptcore.tools.pictures import geometry
+from adaptcore.tools.pictures.shots import WHOLE
+
+# Each kind of ghost: its terms in `_Detail.terms`, and its weight.
+KINDS = {
+    "even": (slice(0, 1), 0.5),
+    "displaced": (slice(1, 4), 50.0),
+    "fading": (slice(4, 6), 0.3),
+    "tone": (slice(6, 8), 9.0),
+}
+LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 40.0  # an even or displaced ghost in one tile only
+SHARED_NOISE_WEIGHT, GRAIN_WEIGHT = 4.0, 2.0
+TILE = 32  # pixels a side
+HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
+FLAT = 0.02  # of an output's contrast: weaker detail is mostly rounding
+STRONG, CROSS = 4.0, 0.5  # detail under this many flat levels may be noise; under this share of the other's, its ghost
+DAMPING, LOCAL_DAMPING = 100.0, 30.0  # pixels' worth of evidence that there is no ghost
+PLAIN_GHOST = 0.04  # 14 dB down: full strength on the map
+QUIET_SHARE = 10  # per cent; the flattest parts of a picture show its grain
+GRAIN_BLUR = 1.5  # pixels; finer grain is not seen at the size of a screen
+PATCH = 6  # pixels a side, in which `dependence` compares detail
+CLEAREST = 1e-6  # 60 dB
+
+
+@dataclass(frozen=True)
+class Flaws:
+    """For the worst output, the power of each kind of flaw over its own. `map` shows the ghosts in all outputs."""
+
+    powers: dict[str, float]
+    map: Pixels
+
+    @property
+    def clarity_db(self) -> float:
+        return float(-10 * np.log10(sum(self.powers.values()) + CLEAREST))
+
+    @property
+    def worst(self) -> str:
+        return max(self.powers, key=self.powers.__getitem__)
+
+
+def measure(outputs: list[Pixels], seen: Pixels, grain: Floats) -> Flaws:
+    """`outputs` are small pictures, and `grain` the power of the white noise in each."""
+    contrasts = [_contrast(output, seen) for output in outputs]
+    units = [output / contrast for output, contrast in zip(outputs, contrasts, strict=True)]
+    scenes = [_Scene(to_grey(unit), seen) for unit in units]
+    tiles = np.zeros((len(scenes), len(KINDS) + 1, *scenes[0].grid))
+    for i, j in permutations(range(len(scenes)), 2):
+        tiles[i] += scenes[i].ghosts_of(scenes[j])
+    noise = GRAIN_WEIGHT * grain / np.square(contrasts) + SHARED_NOISE_WEIGHT * _shared_noise(units)
+    powers = np.column_stack([tiles.mean(axis=(2, 3)), noise])
+    worst = dict(zip([*KINDS, "local", "grain"], powers[powers.sum(axis=1).argmax()].tolist(), strict=True))
+    return Flaws(worst, np.minimum(tiles.sum(axis=1).max(axis=0) / PLAIN_GHOST, 1).astype(np.float32))
+
+
+def dependence(outputs: list[Pixels], usable: Pixels) -> float:
+    """The information that the outputs' details share, patch by patch and colour by colour.
+
+    Chance gives every model of one set of shots the same share of it, so it ranks models more finely than `measure`.
+    """
+    details = [_detail(output / _contrast(output, usable), 1.5) for output in outputs]
+    size = usable.shape[1] // PATCH, usable.shape[0] // PATCH
+    energies = [resize(one * one, *size) + FLAT**2 for one in details]
+    kept = resize(usable, *size)
+    shared = (
+        -np.log1p(-(resize(details[i] * details[j], *size) ** 2) / (energies[i] * energies[j]))[kept >= np.median(kept)]
+        for i, j in combinations(range(len(outputs)), 2)
+    )
+    return float(sum(one.mean() for one in shared))
+
+
+def grain_power(grey: Pixels, seen: Pixels) -> float:
+    """The power of the noise that a light blur leaves, taking the finest detail of the flattest parts for noise."""
+    second = np.array([1, -2, 1], np.float32) / 6**0.5  # passes white noise at full power
+    fine = cv2.sepFilter2D(grey, -1, second, second)
+    size = max(1, 2 * grey.shape[1] // TILE), max(1, 2 * grey.shape[0] // TILE)
+    energy, inside = resize(fine * fine, *size), resize(seen, *size)
+    return float(np.percentile(energy[inside >= np.median(inside)], QUIET_SHARE)) / (4 * np.pi * GRAIN_BLUR**2)
+
+
+def ghost_weight(own: Pixels, other: Pixels, flat: float) -> Pixels:
+    """From two details' energies: how well a ghost of the other would show at each pixel."""
+    return other / ((own + flat) * (other + STRONG * flat + CROSS * own))
+
+
+def _contrast(pixels: Pixels, mask: Pixels) -> float:
+    return float(np.sqrt(np.square(cv2.meanStdDev(pixels, mask=mask.astype(np.uint8))[1]).mean())) + 1e-10
+
+
+def _detail(pixels: Pixels, shading: float) -> Pixels:
+    return pixels - cv2.GaussianBlur(pixels, (0, 0), shading)  # type: ignore[return-value]
+
+
+def _shared_noise(units: list[Pixels]) -> Floats:
+    """Unmixing subtracts one shot from another, so noise of any kind appears in two outputs with opposite signs."""
+    details, noise = [_detail(unit, 1.5) for unit in units], np.zeros(len(units))
+    size = units[0].shape[1] // PATCH, units[0].shape[0] // PATCH
+    for pair in map(list, combinations(range(len(units)), 2)):
+        noise[pair] = np.maximum(noise[pair], -np.median(resize(details[pair[0]] * details[pair[1]], *size)))
+    return noise
+
+
+class _Detail:
+    """An output at one size, split into shading and detail."""
+
+    def __init__(self, centred: Pixels, seen: Pixels, scale: float) -> None:
+        self.detail = _detail(centred, 1.0)
+        self.shading, self.energy = centred - self.detail, cv2.blur(self.detail * self.detail, (3, 3))
+        self.inside = cv2.erode((seen > WHOLE).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=(0,))
+        self.flat = (FLAT * scale) ** 2
+        self.own_terms = _own_terms(self.detail, self.detail, scale)
+
+    def terms(self, host: "_Detail") -> Pixels:
+        """How this detail can appear in the host: as `_own_terms` has it, or with a strength that follows a tone."""
+        return np.array([*self.own_terms, self.detail * host.shading, self.detail * self.shading])
+
+
+def _own_terms(centred: Pixels, whole: Pixels, scale: float) -> list[Pixels]:
+    """A picture; its slopes and curvature, which displace or blur it; and it fading across and down."""
+    x, y = geometry.places(centred.shape, geometry.to_frame(centred.shape))
+    slopes = [cv2.Sobel(centred, -1, *way, ksize=1, scale=scale / 2) for way in ((1, 0), (0, 1))]
+    return [centred, *slopes, cv2.Laplacian(centred, -1, scale=scale**2 / 2), whole * x, whole * y]  # type: ignore[list-item]
+
+
+class _Scene:
+    """One output in grey, at unit contrast."""
+
+    def __init__(self, grey: Pixels, seen: Pixels) -> None:
+        self.grid = rows, columns = [max(1, round(side / TILE)) for side in seen.shape]
+        window = np.s_[: len(seen) // rows * rows, : seen.shape[1] // columns * columns]
+        grey, seen = grey[window], seen[window]
+        self.centred = (grey - cv2.mean(grey, seen.astype(np.uint8))[0]) * seen
+        self.whole_terms = _own_terms(self.centred, grey * seen, 1)
+        sides = {geometry.reduced(seen, seen.size**0.5 / 2**level).shape for level in range(HALVINGS)}
+        self.levels = [
+            _Detail(resize(self.centred, width, height), resize(seen, width, height), height / len(seen))
+            for height, width in sorted(sides, reverse=True)
+        ]
+
+    def ghosts_of(self, other: "_Scene") -> Floats:
+        """The weighted power of each kind of ghost, and last of local ones, in each tile."""
+        systems = []
+        for own, theirs in zip(self.levels, other.levels, strict=True):
+            terms = theirs.terms(own)
+            systems.append(
+                (terms, terms * (own.inside * ghost_weight(own.energy, theirs.energy, own.flat)), own.detail)
+            )
+        normal = sum(_rows(weighted) @ _rows(terms).T for terms, weighted, _ in systems)
+        shared = sum(_rows(weighted) @ detail.ravel() for _, weighted, detail in systems)
+        strengths = np.linalg.solve(normal + DAMPING * np.eye(len(terms)), shared).astype(np.float32)
+        whole = np.array([*other.whole_terms, other.centred * self.centred, other.centred**2 / 2])
+        ghosts = [weight**0.5 * np.tensordot(strengths[part], whole[part], 1) for part, weight in KINDS.values()]
+        powers = [resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]) for ghost in ghosts]
+        return np.array([*powers, LOCAL_WEIGHT * self._local(*systems[0])])
+
+    def _local(self, terms: Pixels, weighted: Pixels, detail: Pixels) -> Floats:
+        terms, weighted, detail = map(self._by_tile, (terms[LOCAL_TERMS], weighted[LOCAL_TERMS], detail[None]))
+        damping = LOCAL_DAMPING * np.eye(terms.shape[-2], dtype=np.float32)
+        strengths = np.linalg.solve(weighted @ terms.swapaxes(-1, -2) + damping, weighted @ detail.swapaxes(-1, -2))
+        return np.square(strengths.swapaxes(-1, -2) @ terms).mean(axis=(-2, -1))
+
+    def _by_tile(self, terms: Pixels) -> Pixels:
+        """(term, row, column) as (row of tiles, column of tiles, term, pixel)."""
+        (count, height, _), (rows, columns) = terms.shape, self.grid
+        split = terms.reshape(count, rows, height // rows, columns, -1)
+        return split.transpose(1, 3, 0, 2, 4).reshape(rows, columns, count, -1)
+
+
+def _rows(terms: Pixels) -> Pixels:
+    return terms.reshape(len(terms), -1)
