@@ -16,7 +16,7 @@ DOUBTFUL, REFUSED, INTERRUPTED = 1, 2, 130  # exit codes
 
 # Each is a module here, with `add_arguments(parser)` and `run(args) -> Outcome`.
 COMMANDS = {
-    "separate": "separate 2 to 6 mixed pictures",
+    "separate": "separate mixed pictures, channels of sound, or the columns of a table",
     "identify": "find the echo path between two recordings",
     "run": "run a share link or a settings.json",
     "sweep": "vary one or two settings of a share link or a settings.json",

@@ -9,6 +9,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,10 @@ from adaptcore.files import File, FileSource, is_file, memory, read_file
 if TYPE_CHECKING:
     import av
 
+SUFFIXES = (
+    ".wav .wave .w64 .rf64 .bwf .aif .aiff .aifc .au .caf .flac .ogg .oga .opus .mp3 .aac .m4a .m4b .mp4 .mov .3gp"
+)
+SUFFIXES += " .webm .mka .mkv .avi .wma .amr .ac3 .wv .ape"
 MAX_SAMPLES = 400_000_000  # over all channels: an hour of stereo at 48 kHz, with room to spare
 EXCERPT_SECONDS = 60
 
@@ -43,6 +48,10 @@ class Recording:
     rate: int | None
     name: str
     notes: tuple[str, ...] = ()
+
+
+def is_sound(name: str) -> bool:
+    return PurePath(name).suffix.lower() in SUFFIXES.split()
 
 
 def load(source: Source | Recording, name: str = "The sound") -> Recording:

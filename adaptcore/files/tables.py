@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -48,14 +48,7 @@ class Table:
         return float((len(times) - 1) / (times[-1] - times[0]))
 
     def index(self, text: str) -> int:
-        """Of the column with this name, or this number from 1."""
-        if text in self.names:
-            return self.names.index(text)
-        if text.isdecimal() and 1 <= int(text) <= len(self.columns):
-            return int(text) - 1
-        raise InputError(
-            f"{self.name} has no column {text}. It has {len(self.columns)}: {', '.join(self.names)[:200]}."
-        )
+        return position(self.names, text, self.name)
 
     def select(self, columns: Sequence[int] | None = None) -> Floats:
         """(rows, columns), all finite. By default, of the signals."""
@@ -72,6 +65,15 @@ class Table:
                 f"{self.name}: {where} " + (f'holds "{text[:40]}", not a number.' if text else "is empty.")
             )
         return np.stack([self.columns[i].values for i in chosen], axis=1, dtype=float)
+
+
+def position(names: Sequence[str], text: str, owner: str) -> int:
+    """The index of the column with this name, or this number from 1."""
+    if (text := text.strip()) in names:
+        return names.index(text)
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return int(text) - 1
+    raise InputError(f"{owner} has no column {text}. It has {len(names)}: {', '.join(names)[:200]}.")
 
 
 def is_table(name: str) -> bool:
@@ -147,3 +149,23 @@ def _check_size(name: str, rows: int, columns: int) -> None:
         raise InputError(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Give each sample a row.")
     if rows * columns > MAX_CELLS:
         raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells.")
+
+
+def as_text(cell: str) -> str:
+    """Marked as text, if a spreadsheet would run it."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def encode(names: Sequence[str], blocks: Iterable[Sequence[np.ndarray]]) -> bytes:
+    """A long table as CSV, from blocks of its columns. In UTF-8, with the mark that Excel needs. NaN leaves a gap."""
+    import pyarrow
+    from pyarrow.csv import WriteOptions, write_csv
+
+    header, file = io.StringIO(), io.BytesIO()
+    csv.writer(header, lineterminator="\n").writerow(map(as_text, names))
+    file.write(header.getvalue().encode("utf-8-sig"))
+    for block in blocks:
+        cells = [list(map(as_text, column)) if column.dtype == object else column for column in block]
+        table = pyarrow.table([pyarrow.array(column, from_pandas=True) for column in cells], names)
+        write_csv(table, file, WriteOptions(include_header=False))
+    return file.getvalue()

@@ -1,0 +1,90 @@
+"""What can honestly be said of each component, and of them all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from adaptcore.core.checks import Floats
+from adaptcore.core.ica.estimator import FastICA
+from adaptcore.tools.signals import evidence
+
+LEAST_AGREEMENT = 0.97  # what differs between two fits is then 12 dB below the component
+MOST_SHARED = 0.03  # a leak at −15 dB
+OUT_OF_PHASE = 0.2  # of what is shared; a delay of one sample in speech at 16 kHz gives a quarter
+MOST_MICROPHONES = 8  # to search for far echoes, which takes a transform for each pair
+
+
+class Kind(StrEnum):
+    CLEAR = "clear"
+    UNSETTLED = "not converged"
+    NOISE = "noise-like"
+    DELAYED = "delayed"
+    UNSTABLE = "unstable"
+    LINKED = "linked"
+
+
+class Verdict(NamedTuple):
+    """`agreement` is the correlation with which the component is found again from half of the recording."""
+
+    kind: Kind
+    reason: str
+    agreement: float
+
+
+def judge(ica: FastICA, components_at: Callable[[slice], Floats], length: int, sound: bool) -> list[Verdict]:
+    count = len(ica.components_)
+    parts = evidence.excerpts(components_at, length, count)
+    agreement, shared = evidence.agreement(parts), evidence.sharing(parts)
+    gaussian = ica.gaussian_ | evidence.gaussian(parts)
+    linked = np.maximum(shared.filtered, shared.together) > MOST_SHARED
+    delayed = (shared.filtered > MOST_SHARED) & (shared.delayed > OUT_OF_PHASE * shared.filtered)
+    if sound and count <= MOST_MICROPHONES:
+        middle = max(0, length - evidence.MOST_SAMPLES) // 2
+        delayed |= evidence.far_echoes(components_at(slice(middle, middle + evidence.MOST_SAMPLES)).T)
+
+    def finding(i: int) -> tuple[Kind, str]:
+        if delayed[i].any():
+            return Kind.DELAYED, f"It shares a signal with {_numbered(delayed[i])}, at a delay."
+        if gaussian[i] and gaussian.sum() > 1:
+            return Kind.NOISE, "Like at least one other, it could be Gaussian noise; any blend of those fits as well."
+        if not ica.settled_[i]:
+            return Kind.UNSETTLED, "It was still changing when the search ended."
+        if agreement[i] < LEAST_AGREEMENT:
+            return Kind.UNSTABLE, "It comes out differently from half of the recording."
+        if linked[i].any():
+            return Kind.LINKED, f"It shares a signal with {_numbered(linked[i])}."
+        return Kind.CLEAR, "It is found again from half of the recording, and shares little with the others."
+
+    return [Verdict(*finding(i), float(agreement[i])) for i in range(count)]
+
+
+def summary(verdicts: Sequence[Verdict], sound: bool) -> str:
+    kinds, count = np.array([verdict.kind for verdict in verdicts]), len(verdicts)
+    clear = kinds == Kind.CLEAR
+    if clear.all():
+        return f"{'Both' if count == 2 else f'All {count}'} components are clear."
+    opening = "Doubtful: no component is clear."
+    if clear.any():
+        opening = f"Partly doubtful: of {count}, {_numbered(clear)} {'is' if clear.sum() == 1 else 'are'} clear."
+    advice = {
+        Kind.DELAYED: (
+            "still mixed because of delays. The channels hear a sound at different times, as with microphones apart, "
+            "echoes or a late start, and no weighted sum of channels can undo that"
+            if sound
+            else "one signal shared at different delays, which no weighted sum of columns can undo"
+        ),
+        Kind.LINKED: "a signal is still shared, so there may be more sources than channels",
+        Kind.NOISE: "too like Gaussian noise to be told apart",
+        Kind.UNSTABLE: "not found again from half of the recording; a longer one or fewer components may help",
+        Kind.UNSETTLED: "not converged",
+    }
+    doubts = [f"{_numbered(kinds == kind).capitalize()}: {text}." for kind, text in advice.items() if kind in kinds]
+    return " ".join([opening, *doubts])
+
+
+def _numbered(chosen: Iterable[bool], most: int = 6) -> str:
+    numbers = [str(i + 1) for i, yes in enumerate(chosen) if yes]
+    *others, last = numbers if len(numbers) <= most else [*numbers[: most - 1], f"{len(numbers) - most + 1} more"]
+    return f"components {', '.join(others)} and {last}" if others else f"component {last}"
