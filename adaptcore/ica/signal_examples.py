@@ -42,7 +42,7 @@ def band_sources() -> Floats:
         return tone * np.exp(-since / decay) * np.minimum(1, 100 * (length - since))
 
     shaker = rng.standard_normal(time.size) * np.exp(-((time + 0.2) % 0.4) / 0.04)
-    return _standard([played(440, 0.4, 0.15), played(98, 0.8, 0.5), shaker])
+    return _standard([played(880, 0.4, 0.1), played(98, 0.6, 0.15), shaker])
 
 
 def _standard(sources: list[Floats]) -> Floats:

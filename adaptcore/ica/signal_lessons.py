@@ -17,7 +17,7 @@ LESSONS = (
     Lesson(
         "Find the child's heartbeat",
         "Can a faint heartbeat be heard beneath a strong one?",
-        {"drop": (1, 2, 3), "stop": 0.5},
+        {"drop": (1, 2, 4), "stop": 0.5},
         "Without the mother's heart, the noise and the hum, every electrode shows the child's quicker beat.",
         lambda r: _likeness(r.found.cleaned(r.dropped), heart_sources())[:, 1].min() > 0.99,
     ),

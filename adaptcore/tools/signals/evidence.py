@@ -3,7 +3,7 @@
 Each looks at a bounded part of the recording, so its cost does not grow with the length.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ def _could_be_gaussian(signal: np.ndarray) -> bool:
 class Sharing(NamedTuple):
     """For each pair of components, less what chance would give.
 
-    `filtered` is the share of either's power that a filter of the other explains, and `delayed` the part of that
+    `filtered` is the share of their power that they have in common, through any filter, and `delayed` the part of that
     which is out of phase: a mixture without delays has none. `together` is the correlation of their sizes.
     """
 
@@ -90,9 +90,14 @@ class Sharing(NamedTuple):
 
 def sharing(parts: np.ndarray) -> Sharing:
     signals = parts.reshape(len(parts), -1)
-    hop = int(np.clip(signals.shape[1] // FEWEST_FRAMES, 4, LONGEST_FRAME)) // 2
+    hop = _hop(signals.shape[1])
     measures = (*_coherence(signals, hop), _sizes_together(signals, hop))
     return Sharing(*(np.maximum(measure, 0) * (1 - np.eye(len(parts))) for measure in measures))
+
+
+def _hop(length: int) -> int:
+    """Half a frame."""
+    return int(np.clip(length // FEWEST_FRAMES, 4, LONGEST_FRAME)) // 2
 
 
 def _coherence(signals: np.ndarray, hop: int) -> Floats:
@@ -100,15 +105,15 @@ def _coherence(signals: np.ndarray, hop: int) -> Floats:
     window = np.hanning(2 * hop + 2)[1:-1].astype(np.float32)
     spectra = np.ascontiguousarray(np.fft.rfft(frames * window).transpose(2, 0, 1))  # frequency, component, frame
     power = (np.abs(spectra) ** 2).sum(axis=2, dtype=float) + _TINY
+    # At each frequency the weaker of a pair counts, or a faint leak into a silent band would seem to share everything.
+    stronger = np.maximum(power[:, :, None], power[:, None])
 
     def shares(shift: float) -> Floats:
         cross = spectra @ np.roll(spectra, int(shift * spectra.shape[2]), axis=2).conj().transpose(0, 2, 1)
-        explained = [(part**2 / power[:, None]).sum(axis=0) for part in (np.abs(cross), cross.imag)]
-        return np.array(explained) / power.sum(axis=0)[:, None]
+        common = np.array([(part**2 / stronger).sum(axis=0) for part in (np.abs(cross), cross.imag)])
+        return (common + common.transpose(0, 2, 1)) / 2 / power.sum(axis=0).mean()
 
-    excess = shares(0) - ABOVE_CHANCE * np.max([shares(shift) for shift in SHIFTS], axis=0)
-    # The smaller way round: a faint leak into a band where j is silent lets j explain all of i.
-    return np.minimum(excess, excess.transpose(0, 2, 1))
+    return shares(0) - ABOVE_CHANCE * np.max([shares(shift) for shift in SHIFTS], axis=0)
 
 
 def _sizes_together(signals: np.ndarray, hop: int) -> Floats:
@@ -124,14 +129,29 @@ def _sizes_together(signals: np.ndarray, hop: int) -> Floats:
 
 
 def far_echoes(signals: Floats) -> np.ndarray:
-    """For each pair of rows, whether one repeats the other after longer than a frame, as a late start would cause."""
-    count, length = signals.shape
+    """For each pair of rows, whether one repeats the other too late for `sharing` to see, as after a late start."""
+    found = np.zeros((len(signals),) * 2, bool)
+    for pair, lags, match in _matches(signals):
+        found[pair] = _has_lone_peak(lags, match * (lags > _hop(signals.shape[1]) / 2))
+    return found | found.T
+
+
+def out_of_step(signals: Floats) -> bool:
+    """Whether some two rows match far better at a delay than without one."""
+    return any(
+        match.max() > LONE_PEAK * match[0] and _has_lone_peak(lags, match) for _, lags, match in _matches(signals)
+    )
+
+
+def _matches(signals: Floats) -> Iterator[tuple[tuple[int, int], Floats, Floats]]:
+    """Each pair's cross-correlation, with every frequency given the same weight so that a delay is a sharp peak."""
+    length = signals.shape[1]
     spectra = np.fft.rfft(signals * np.hanning(length), 2 * length)
     phases, lags = spectra / (np.abs(spectra) + _TINY), np.abs(np.fft.fftfreq(2 * length, 1 / (2 * length)))
-    found = np.zeros((count, count), bool)
-    for i, j in combinations(range(count), 2):
-        match = np.abs(np.fft.irfft(phases[i] * phases[j].conj())) * (lags > LONGEST_FRAME // 4)
-        peak = int(match.argmax())
-        elsewhere = np.abs(lags - lags[peak]) > PEAK_WIDTH * length
-        found[i, j] = found[j, i] = match[peak] > LONE_PEAK * match[elsewhere].max()
-    return found
+    for i, j in combinations(range(len(signals)), 2):
+        yield (i, j), lags, np.abs(np.fft.irfft(phases[i] * phases[j].conj()))
+
+
+def _has_lone_peak(lags: Floats, match: Floats) -> bool:
+    elsewhere = np.abs(lags - lags[match.argmax()]) > PEAK_WIDTH * lags.max()
+    return bool(match.max() > LONE_PEAK * match[elsewhere].max())

@@ -124,7 +124,7 @@ def _shares(mixing: Floats, deviations: Floats) -> Floats:
 
 def separate(channels: Channels, n_components: int | None = None) -> Separation:
     """By default, as many components as the channels hold."""
-    values, (length, width) = channels.values, channels.values.shape
+    values, width = channels.values, len(channels.names)
     if n_components is not None and not 2 <= n_components <= width:
         raise InputError(f"{width} channels can give 2 to {width} components, not {n_components}.")
     if (varying := np.count_nonzero(np.ptp(values, axis=0))) < 2:
@@ -132,12 +132,8 @@ def separate(channels: Channels, n_components: int | None = None) -> Separation:
     with memory.reserve(4 * values.size + _EVIDENCE_BYTES):
         with progress.part(0, 4, "Separating", length=3):
             ica, deviations, rank = _fit(values, n_components)
-
-        def components(rows: slice) -> Floats:
-            return ica.transform(values[rows])
-
         with progress.part(3, 4, "Checking the components"):
-            judged = verdicts.judge(ica, components, length, channels.rate is not None)
+            judged = verdicts.judge(ica, channels)
     notes = list(channels.notes)
     if rank < width:
         notes.append(f"The {width} channels hold only {rank} signals: some are constant, or mixtures of the others.")

@@ -1,19 +1,20 @@
 """What can honestly be said of each component, and of them all."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from adaptcore.core.checks import Floats
 from adaptcore.core.ica.estimator import FastICA
 from adaptcore.tools.signals import evidence
+from adaptcore.tools.signals.channels import Channels
 
 LEAST_AGREEMENT = 0.97  # what differs between two fits is then 12 dB below the component
+SURELY_NOT_GAUSSIAN = 5.5  # standard errors: the fit seeks them out, and reaches 4 on one short noise in fifty
 MOST_SHARED = 0.03  # a leak at −15 dB
-OUT_OF_PHASE = 0.2  # of what is shared; a delay of one sample in speech at 16 kHz gives a quarter
-MOST_MICROPHONES = 8  # to search for far echoes, which takes a transform for each pair
+OUT_OF_PHASE = 0.15  # of what is shared; a delay of one sample in speech at 16 kHz gives a fifth
+MOST_FOR_ECHOES = 8  # channels; the search for far echoes takes a transform for each pair
 
 
 class Kind(StrEnum):
@@ -33,16 +34,20 @@ class Verdict(NamedTuple):
     agreement: float
 
 
-def judge(ica: FastICA, components_at: Callable[[slice], Floats], length: int, sound: bool) -> list[Verdict]:
-    count = len(ica.components_)
-    parts = evidence.excerpts(components_at, length, count)
+def judge(ica: FastICA, channels: Channels) -> list[Verdict]:
+    values, count = channels.values, len(ica.components_)
+    parts = evidence.excerpts(lambda rows: ica.transform(values[rows]), len(values), count)
     agreement, shared = evidence.agreement(parts), evidence.sharing(parts)
-    gaussian = ica.gaussian_ | evidence.gaussian(parts)
+    gaussian = ica.gaussian_ | (np.abs(ica.non_gaussianity_) < SURELY_NOT_GAUSSIAN) | evidence.gaussian(parts)
     linked = np.maximum(shared.filtered, shared.together) > MOST_SHARED
     delayed = (shared.filtered > MOST_SHARED) & (shared.delayed > OUT_OF_PHASE * shared.filtered)
-    if sound and count <= MOST_MICROPHONES:
-        middle = max(0, length - evidence.MOST_SAMPLES) // 2
-        delayed |= evidence.far_echoes(components_at(slice(middle, middle + evidence.MOST_SAMPLES)).T)
+    if values.shape[1] <= MOST_FOR_ECHOES:
+        middle = values[max(0, len(values) - evidence.MOST_SAMPLES) // 2 :][: evidence.MOST_SAMPLES]
+        delayed |= evidence.far_echoes(ica.transform(middle).T)
+        # Delays that mirror each other cancel in the phases, so the doubt that they cause is explained apart.
+        doubted = linked.any(axis=1) | (agreement < LEAST_AGREEMENT)
+        if channels.rate and doubted.any() and evidence.out_of_step(middle.T):
+            delayed |= np.outer(doubted, doubted) & ~np.eye(count, dtype=bool)
 
     def finding(i: int) -> tuple[Kind, str]:
         if delayed[i].any():
@@ -75,7 +80,7 @@ def summary(verdicts: Sequence[Verdict], sound: bool) -> str:
             if sound
             else "one signal shared at different delays, which no weighted sum of columns can undo"
         ),
-        Kind.LINKED: "a signal is still shared, so there may be more sources than channels",
+        Kind.LINKED: "a signal is still shared, as happens with more sources than channels, or with delays",
         Kind.NOISE: "too like Gaussian noise to be told apart",
         Kind.UNSTABLE: "not found again from half of the recording; a longer one or fewer components may help",
         Kind.UNSETTLED: "not converged",
