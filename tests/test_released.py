@@ -19,8 +19,11 @@ MEANS = json.loads((STORED / "numbers.v1.json").read_text("utf-8"))  # of each c
 def test_links_and_files_open_whole(page):
     text = (STORED / f"{page}.v1.json").read_text("utf-8")
     stored = json.loads(text)["settings"]
-    if page == "sparse-filter":  # only the recordings used these, and they have their own page
-        del stored["own"], stored["echo_taps"]
+    if page == "sparse-filter":
+        del stored["own"], stored["echo_taps"]  # only the recordings used these, and they have their own page
+        stored |= zip(("rgmcc_beta", "rgmcc_rho", "rgmcc_p0"), stored.pop("rgmcc"), strict=True)
+        assert stored.pop("rgmccvc") == []  # which meant: the same as GRKRSL's
+        stored |= {f"rgmccvc_{name}": stored[name] for name in ("beta", "rho", "p0")}
     for opened in (links.from_json(text, catalog.KINDS), links.from_link(LINKS[page], catalog.KINDS)):
         assert json.loads(json.dumps(opened.values())).items() >= stored.items()
 

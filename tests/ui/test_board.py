@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 
 from adaptcore import catalog
 from adaptcore.mca import experiment as mca
+from adaptcore.sparse import experiment as sparse
 
 
 def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):
@@ -110,7 +111,7 @@ def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     button(page, "Pin").click()
     expect(button(page, "Unpin")).to_be_visible()
     slider(page, "λ").press("End")
-    expect(page.get_by_role("row", name="Pin 1")).to_contain_text("lam = 2")
+    expect(page.get_by_role("row", name="Pin 1")).to_contain_text(f"lam = {sparse.Settings().lam:g}")
     page.wait_for_function(f"{MAIN}.data.some(trace => trace.name === 'Pin 1: GRKRSL-SPC')")
     figure = download(page, "SVG").read_text("utf-8")
     assert "MSD (dB)" in figure and "<path" in figure and "<image" not in figure
@@ -120,7 +121,7 @@ def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     button(page, "Play").click()
     expect(page.locator(".ac-player output")).to_have_text("sample 1,600")
     button(page, "Reset").click()
-    expect(slider(page, "λ")).to_have_value("2")
+    expect(slider(page, "λ")).to_have_value(f"{sparse.Settings().lam:g}")
     expect(button(page, "Unpin")).to_have_count(0)
 
 
