@@ -7,7 +7,7 @@ from adaptcore.ui.workbench import Workbench
 page = Workbench(
     "minor-components",
     "Minor components",
-    "Drag **p** to change the pace. Then raise **η** until trials start to diverge.",
+    "Drag **p** to change the pace, raise **η** until trials diverge, or fit your own table.",
 )
 controls = page.controls
 fitting = controls["view"] == "table"

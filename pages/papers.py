@@ -19,7 +19,7 @@ st.markdown(
     "Each verdict is worked out from numbers computed now. Our copies of the papers lack their figures and most "
     "parameter values, so *not reproduced* means only that our reconstruction, with our settings, "
     "gives something else. "
-    "A figure with ± or a range is a mean with its 95% confidence interval. "
+    "A figure with ± or a range comes with its 95% confidence interval. "
     "Each link opens an experiment, whose page explains the symbols."
 )
 

@@ -38,7 +38,7 @@ def _step(result: Result, playhead: float) -> tuple[int, int]:
 
 
 def explain(result: Result, playhead: float) -> list[str]:
-    return one_update.lines(result, max(1, _step(result, playhead)[0]))
+    return one_update.lines(result, _step(result, playhead)[0])
 
 
 def _steps(x: Floats, y: Floats, name: str, size: int) -> Trace:

@@ -12,6 +12,8 @@ NONE_FOUND = np.empty((0, 2))  # the search is for the first component
 
 def lines(result: Result, step: int) -> list[str]:
     """Steps count from 1, with the descents."""
+    if step == 0:
+        return [f"Every method starts at {result.settings.angle:g}°:", f"w = {vector(result.searches[NEWTON].path[0])}"]
     mixture = result.mixture
     z = (mixture.rows - mixture.data.mean) @ mixture.data.K.T
     each = [line for name in result.searches for line in _method(result, name, step, z)]
@@ -29,8 +31,8 @@ def _method(result: Result, name: str, step: int, z: Floats) -> list[str]:
         return [f"{name}: w = {vector(w)}", f"   descent: w⁺ = w turned {turn:.3g}° uphill → {vector(new)}"]
     _, J, F = equations.terms(w, z, NONE_FOUND, contrast)
     lam = None if name == NEWTON else settings.lam
-    rule = "w − F(w)/J" if lam is None else f"w − [F(v) {lam**2 + lam - 1:+.3g} F(w)]/({lam**2:.3g} J)"
+    rule = "w − F(w)/J" if lam is None else f"w − [F(v) + {lam**2 + lam - 1:.3g}·F(w)]/({lam**2:.3g}·J)"
     return [
         f"{name}: F(w) = {vector(F(w))}, J = {J:.3g}".replace(" -", " −"),
-        f"   w⁺ = {rule} → {vector(equations.update(w, z, NONE_FOUND, contrast, lam))}".replace(" -", " −"),
+        f"   w⁺ = {rule} → {vector(equations.update(w, z, NONE_FOUND, contrast, lam))}".replace("+ -", "− "),
     ]

@@ -75,6 +75,20 @@ def mean(samples: ArrayLike) -> Estimate:
     return around(samples.mean(), float(margin(samples))) if samples.size else Estimate(math.nan)
 
 
+def median(samples: ArrayLike) -> Estimate:
+    """With the interval between two order statistics, which holds however skewed the trials are.
+
+    It needs six of them. NaN stands for "never", beyond every number.
+    """
+    from scipy.special import bdtr
+
+    ordered = np.sort(np.asarray(samples, float))
+    count = ordered.size
+    outside = int((bdtr(np.arange(count), count, 0.5) <= (1 - CONFIDENCE) / 2).sum())
+    ends = ordered[[outside - 1, -outside]].tolist() if outside else []
+    return Estimate(float(ordered[[(count - 1) // 2, count // 2]].mean()), *ends)
+
+
 def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     """The mean of first − second. Entry i of both comes from the same trial, so what they share cancels."""
     return mean(np.subtract(first, second, dtype=float))

@@ -17,6 +17,8 @@ from adaptcore.lab.sweep_settings import numeric
 Styles = Mapping[str, tuple[str, str]]  # a method's colour and dash
 
 MOST_TICKS = 10
+MOST_NUMBERED = 100  # cells of a map that has room for their values
+ASIDE = 0.38  # of a cell: where its mark goes, beside the value
 WIDE_RATIO = 100  # scores that span more than this get a logarithmic scale
 DODGE = 0.08  # of the gap between two choices, so that the methods' bars do not hide each other
 
@@ -28,9 +30,14 @@ def board(sweep: Sweep, styles: Styles | None = None) -> Board:
     if len(sweep.axes) == 2:
         return Board([_map(sweep, shown)], unfinished=not sweep.finished)
     main, *others = dict.fromkeys([scores[shown].quantity, *(score.quantity for score in scores.values())])
-    panels = [Panel(f"{main}. Click a point to run it", _curves(sweep, main, styles or {}), height=330)]
-    panels += [Panel(other, _curves(sweep, other, styles or {}), width=3, height=230) for other in others]
+    panels = [Panel(f"{_sentence(main)}. Click a point to run it", _curves(sweep, main, styles or {}), height=330)]
+    panels += [Panel(_sentence(other), _curves(sweep, other, styles or {}), width=3, height=260) for other in others]
     return Board(panels, unfinished=not sweep.finished)
+
+
+def _sentence(text: str) -> str:
+    """With a capital, unless it starts with a Greek symbol."""
+    return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
 def positions(sweep_axes: Mapping[str, tuple[Any, ...]], name: str) -> Floats:
@@ -59,7 +66,7 @@ def _counted_axis(sweep: Sweep, name: str) -> dict[str, Any]:
 def _padded_axis(title: str, low: float, high: float, log: bool) -> dict[str, Any]:
     if log:
         axis = charts.axis(title, low / 1.15, high * 1.15, log=True)
-        return axis | {"dtick": "D2", "minorloglabels": "complete"} if high / low < WIDE_RATIO else axis
+        return axis | {"dtick": "D2", "tickformat": "~g"} if high / low < WIDE_RATIO else axis
     room = 0.04 * (high - low) or 0.5
     return charts.axis(title, low - room, high + room)
 
@@ -139,6 +146,7 @@ def _map(sweep: Sweep, shown: str) -> Panel:
     score, estimates, (across, up) = sweep.scores[shown], sweep.estimates(shown), sweep.axes
     x, y = np.meshgrid(*(positions(sweep.axes, name) for name in (across, up)), indexing="ij")
     z, bar = estimates[0], {"title": {"text": score.quantity, "side": "right"}, "thickness": 12, "outlinewidth": 0}
+    numbered = sweep.size <= MOST_NUMBERED and not _wide(z[np.isfinite(z)])
     if _wide(z[np.isfinite(z)]):
         z = np.log10(z)
         powers = range(math.floor(np.nanmin(z)), math.ceil(np.nanmax(z)) + 1)
@@ -151,11 +159,12 @@ def _map(sweep: Sweep, shown: str) -> Panel:
         "colorscale": "Viridis",  # lighter is better, in greyscale too
         "reversescale": score.better == "lower",
         "colorbar": bar,
+        "texttemplate": "%{z:.3~r}" if numbered else "",
     }
-    here = {"symbol": "diamond", "size": 12, "color": charts.ORANGE, "line": {"color": "#000", "width": 1}}
+    here = {"symbol": "circle-open", "size": 32 if numbered else 16, "color": charts.RED, "line": {"width": 3}}
     traces = [
         shading,
-        *_marks(sweep, x.ravel(), y.ravel(), charts.RED, with_best=True),
+        *_marks(sweep, x.ravel() + ASIDE * numbered, y.ravel(), charts.RED, with_best=True),
         charts.dots([_yours(sweep, across)], [_yours(sweep, up)], "your setting", "", marker=here, hoverinfo="skip"),
     ]
     longest = max(len(sweep.label(up, value, digits=3)) for value in sweep.axes[up])
@@ -167,4 +176,4 @@ def _map(sweep: Sweep, shown: str) -> Panel:
         hovermode="closest",
         margin={"l": 40 + 7 * longest, "r": 90},
     )
-    return Panel(f"{score.title}. Click a cell to run it", figure, height=380)
+    return Panel(f"{_sentence(score.title)}. Click a cell to run it", figure, height=380)

@@ -58,9 +58,11 @@ def _ridge(result: stability_experiment.Result) -> tuple[str, Verdict]:
 
 
 def _speed(*results: Result) -> tuple[str, Verdict]:
-    arrivals, (low, high) = [result.curves.arrival for result in results], ABOUT_A_THOUSAND
-    steps = np.array([arrival.value for arrival in arrivals])
-    text = f"The mean cosine passes {ARRIVED} at steps {listed(map(str, arrivals), 's')}."
+    steps, (low, high) = np.array([result.curves.reaches() for result in results]), ABOUT_A_THOUSAND
+    text = (
+        f"The mean cosine passes {ARRIVED} at steps {listed(steps, ',.0f')}; "
+        f"the median trial at {listed([str(result.curves.arrival) for result in results], 's')}."
+    )
     return text, verdict(((low <= steps) & (steps <= high)).all(), np.isfinite(steps).all())
 
 

@@ -68,11 +68,13 @@ class Curves:
     def mean(self, measure: int) -> Floats:
         return self.overall.spread[0, measure]
 
+    def reaches(self, cosine: float = ARRIVED) -> float:
+        return montecarlo.first_step(self.steps, self.mean(COSINE) >= cosine)
+
     @property
     def arrival(self) -> Estimate:
-        """The step at which the mean cosine reaches ARRIVED, between those at which its interval's edges do."""
-        mean, low, high = self.overall.interval[:, COSINE]
-        return Estimate(*(montecarlo.first_step(self.steps, cosine >= ARRIVED) for cosine in (mean, high, low)))
+        """The median trial's. A mean would hang on the odd trial that lingers at a saddle."""
+        return intervals.median(self.arrivals)
 
     @property
     def diverged_so_far(self) -> list[int]:
@@ -179,7 +181,7 @@ def rate_scores(model: Model, curves: Curves) -> dict[str, Score]:
 def scores(model: Model, curves: Curves) -> dict[str, Score]:
     mean, margin = curves.distance.spread[0, -1], curves.distance.margin[-1]
     return {
-        "steps_to_converge": Score(f"steps to a mean cosine of {ARRIVED}", curves.arrival),
+        "steps_to_converge": Score(f"median steps to a cosine of {ARRIVED}", curves.arrival),
         "diverged_percent": Score("trials that diverge (%)", intervals.percent(len(curves.blow_ups), model.trials)),
         "distance": Score("final distance from W*", Estimate(mean, *intervals.ratio_bounds(mean, margin))),
         **rate_scores(model, curves),

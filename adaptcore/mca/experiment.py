@@ -97,14 +97,15 @@ class Result:
 
     @property
     def summary(self) -> str:
-        model = self.model
+        model, arrival = self.model, self.curves.arrival
         if self.by_p:
             each = "; ".join(f"p = {p:g}: {_brief(model.but(p=p), curves)}" for p, curves in self.by_p.items())
             yours = f"At your p = {model.p:g}: {self._failure}" if self._failure else self._against_another_p()
             return f"Steps to a mean cosine of {ARRIVED} · {each}. {yours}"
         outcome = self._failure or (
-            f"The mean direction cosine passes {ARRIVED} at step {self.curves.arrival}, and no trial diverges. "
-            f"Near the solution, with R known, η may go up to {rounded_down(model.eta_max)}."
+            f"The mean direction cosine passes {ARRIVED} at step {self.curves.reaches():,.0f}, and no trial diverges. "
+            + ("" if math.isnan(arrival.low) else f"The median trial takes {arrival} steps. ")
+            + f"Near the solution, with R known, η may go up to {rounded_down(model.eta_max)}."
         )
         if (model.n, model.r) == (self.settings.n, self.settings.r):
             return outcome
@@ -117,13 +118,13 @@ class Result:
         """Paired with the modified Möller algorithm, or with the paper's first p if that is the one chosen."""
         p, other = self.model.p, PAPER_P[0] if self.model.p == 1 else 1.0
         delays = self.curves.arrivals - self.by_p[other].arrivals
-        if delays.size < 2 or np.isnan(delays).any():
-            return f"Your p = {p:g} takes {self.curves.arrival}."
-        delay = intervals.mean(delays)
+        delay = intervals.median(delays)
+        if np.isnan([*delays, delay.low]).any():
+            return f"Your p = {p:g} takes {self.curves.reaches():,.0f}."
         if not delay.clear:
             return f"Trial by trial, there is no clear difference between your p = {p:g} and p = {other:g}."
-        gap, side = intervals.mean(np.sign(delay.value) * delays), "behind" if delay.value > 0 else "ahead of"
-        return f"Trial by trial, your p = {p:g} is {gap} steps {side} p = {other:g}."
+        gap, side = intervals.median(np.sign(delay.value) * delays), "behind" if delay.value > 0 else "ahead of"
+        return f"Trial by trial, your p = {p:g} is {side} p = {other:g} by a median of {gap} steps."
 
     def scores(self) -> dict[str, Score]:
         return scores(self.model, self.curves)
@@ -152,7 +153,7 @@ def _failure(model: Model, curves: Curves) -> str:
     """Empty if every trial stayed finite, and their mean converged."""
     if cause := trouble(model, curves):
         return cause + (" The averages leave them out." if 0 < len(curves.blow_ups) < model.trials else "")
-    if math.isnan(curves.arrival.value):
+    if math.isnan(curves.reaches()):
         return (
             f"Not converged: after {model.steps:,} steps the mean cosine is "
             f"{math.floor(1000 * curves.mean(COSINE)[-1]) / 1000}. Raise η or the steps."
@@ -161,7 +162,7 @@ def _failure(model: Model, curves: Curves) -> str:
 
 
 def _brief(model: Model, curves: Curves) -> str:
-    step, lost = curves.arrival.value, len(curves.blow_ups)
+    step, lost = curves.reaches(), len(curves.blow_ups)
     note = f" ({lost} of {model.trials} diverged)" if lost else "" if model.stable else " (unstable)"
     return ("never" if math.isnan(step) else f"{step:,.0f}") + note
 

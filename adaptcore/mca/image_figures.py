@@ -48,7 +48,7 @@ def board(result: Result, playhead: float = 1.0) -> Board:
 
 def explain(result: Result, playhead: float) -> list[str]:
     settings, steps = result.settings, result.learning.steps
-    step = max(1, int(steps[charts.upto(len(steps), playhead)]))
+    step = int(steps[charts.upto(len(steps), playhead)])
     return one_update.lines(trial(result.blocks, settings), Rule(settings.eta, settings.p), step, "One block")
 
 

@@ -18,7 +18,7 @@ CURVES = (
         "What does p change?",
         {"view": "several"},
         "Every d is at least 1, so a smaller p takes larger steps: p = 0.6 arrives first and p = 1.5 last.",
-        lambda r: (np.diff([curves.arrival.value for curves in r.by_p.values()]) > 0).all(),
+        lambda r: (np.diff([curves.reaches() for curves in r.by_p.values()]) > 0).all(),
     ),
     Lesson(
         "Past the boundary",

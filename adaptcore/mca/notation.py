@@ -30,7 +30,10 @@ TABLE_SYMBOLS = {
 SIMULATION_SYMBOLS = {
     "W\\*": "the solution: each column is its minor component, at length √d.",
     "Trial": "one run with its own random start and samples. Red lines are trials that diverged.",
-    "Bands, ±": "the 95% confidence interval of a mean over the trials that did not diverge.",
+    "Bands, ±": (
+        "95% confidence intervals. A band is that of the mean over the trials that did not diverge; it is too narrow "
+        "just as they converge, where a rare slow trial would move the mean."
+    ),
     "Exact limit": "ours, not the paper's: the largest η at which W\\* attracts nearby W, for a known R.",
     "Theory": (
         "ours. With R known, the rate at which a small distance falls, drawn from where the distance is first "

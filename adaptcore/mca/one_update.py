@@ -12,6 +12,8 @@ from adaptcore.mca.simulation import Trial
 def lines(trial: Trial, rule: Rule, step: int, subject: str) -> list[str]:
     """For the last column, which finds the smallest eigenvalue. Steps count from 1."""
     state, d, known = trial.start.copy(), trial.d, isinstance(trial.data, int)
+    if step == 0:
+        return ["W starts random, with orthogonal columns of length 1.", f"Its last column is {vector(state.W[:, -1])}"]
     earlier = state.advance(rule, step - 1 if isinstance(trial.data, int) else trial.data[: step - 1])
     if earlier.diverged:
         return [f"{subject}: W diverged at step {earlier.diverged_at:,}, so there is no step {step:,}."]

@@ -9,6 +9,7 @@ import numpy as np
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.mca.estimator import MollerMCA
+from adaptcore.core.threads import gather
 from adaptcore.files import File, memory, tables
 from adaptcore.lab import intervals
 from adaptcore.lab.intervals import Estimate
@@ -77,7 +78,7 @@ def fit(rows: Floats, scaled: bool) -> Plane:
     with memory.reserve(COPIES * rows.nbytes):
         mean, count = rows.mean(axis=0), len(rows)
         centred = rows - mean
-        factors = [_factor(block) for block in np.array_split(centred, min(BLOCKS, count))]
+        factors = gather(_factor, np.array_split(centred, min(BLOCKS, count)), stage="Fitting")
         whole = np.linalg.qr(np.vstack(factors), "r")[1:, 1:]
         deviations = np.linalg.norm(whole, axis=0) / math.sqrt(count)
         units = deviations if scaled else np.ones_like(mean)
