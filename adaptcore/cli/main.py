@@ -13,6 +13,7 @@ from adaptcore.core.errors import InputError
 from adaptcore.files import saving
 
 DOUBTFUL, REFUSED, INTERRUPTED = 1, 2, 130  # exit codes
+RULE_HELP = "a Python file whose weight(e) races on the sparse-filter page"
 
 # Each is a module here, with `add_arguments(parser)` and `run(args) -> Outcome`.
 COMMANDS = {
@@ -28,6 +29,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="adaptcore", description="Without a command, starts the app.")
     parser.add_argument("--version", action="version", version=adaptcore.__version__)
     serve.add_arguments(parser)
+    parser.add_argument("--rule", type=Path, metavar="FILE", help=RULE_HELP)
     commands = parser.add_subparsers(title="commands", dest="command")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose)
@@ -35,6 +37,8 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
             module = import_module(f"adaptcore.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+        if name in ("run", "sweep"):  # so that it may also follow the command
+            command.add_argument("--rule", type=Path, metavar="FILE", default=argparse.SUPPRESS, help=RULE_HELP)
         command.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="folder for the results")
         command.add_argument("--force", action="store_true", help="replace the results of an earlier run")
     return parser
@@ -46,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with console.quitting_at_once(INTERRUPTED):
             args = _parser(argv).parse_args(argv)
+            if args.rule:
+                import_module("adaptcore.sparse.own_rule").use(args.rule)
         if args.command is None:
             serve.run(args)
             return 0
