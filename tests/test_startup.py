@@ -14,6 +14,16 @@ def test_using_the_package_loads_neither_streamlit_nor_plotly():
     assert printed("import sys; from adaptcore import *; print(*{'streamlit', 'plotly'} & set(sys.modules))") == ""
 
 
+def test_fitting_loads_only_the_core():
+    loaded = printed(
+        "import sys, numpy as np; from adaptcore import FastICA, GRKRSL, MollerMCA; "
+        "X = np.random.default_rng(0).laplace(size=(2000, 2)); "
+        "FastICA().fit(X); MollerMCA().fit(X).partial_fit(X); GRKRSL(2).run(X[:, 0], X[:, 0]); print(*sys.modules)"
+    ).split()
+    assert not {"streamlit", "plotly", "cv2", "PIL", "pandas", "sklearn"} & set(loaded)
+    assert {name.split(".")[1] for name in loaded if name.startswith("adaptcore.")} == {"core"}
+
+
 def test_the_server_can_listen_before_the_algorithms_load():
     assert printed("import sys, adaptcore.cli.main, app; print(*{'numba', 'cv2', 'pandas'} & set(sys.modules))") == ""
 

@@ -22,8 +22,8 @@ from numba.extending import intrinsic, models, overload, register_model
 WIDTH = 8
 
 # Not fastmath=True: that makes isfinite(nan) true.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-inlined = njit(inline="always", error_model="numpy", fastmath={"reassoc", "contract"})
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+inlined = njit(inline="always", **_OPTIONS)
 
 _intrinsic: Callable[..., Any] = intrinsic  # callers do not pass the first argument
 
@@ -40,6 +40,13 @@ class Lanes(types.Type):
 
 _lanes = Lanes()
 register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # numba found no folder that it can write to, so each run compiles afresh
+        return njit(nogil=True, **_OPTIONS)(function)
 
 
 @kernel

@@ -24,10 +24,6 @@ def measures_of(walk: Walk, targets: Floats) -> Floats:
     return out
 
 
-def measure(path: Floats, extras: Floats, targets: Floats, out: Floats) -> None:
-    _measure(path, extras[:, 0].copy(), extras[:, 1].copy(), targets, out)
-
-
 @kernel
 def _measure(path: Floats, quadratics: Floats, squares_before: Floats, targets: Floats, out: Floats) -> None:
     count, r, n = path.shape

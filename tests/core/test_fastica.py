@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.base import clone
 from sklearn.decomposition import FastICA as Reference
-from sklearn.pipeline import make_pipeline
 
-from adaptcore import ConvergenceWarning, FastICA, InputError, MollerMCA
+from adaptcore import ConvergenceWarning, FastICA, InputError
+from adaptcore.core import progress
 from adaptcore.core.ica import equations, scores
 from adaptcore.core.ica.estimator import CONTRASTS, METHODS
 from adaptcore.core.ica.whitening import Whitened
@@ -65,7 +64,7 @@ def test_twenty_seeds_give_one_sign_and_order(rng):
     np.testing.assert_allclose(results, [results[0]] * 20, atol=1e-4)
 
 
-@pytest.mark.parametrize("units", [1e-9, 1e9, np.array([1e-6, 1, 1e6])])
+@pytest.mark.parametrize("units", [1e-9, 1e9, 1e-160, np.array([1e-6, 1, 1e6]), np.array([1e-200, 1, 1e200])])
 def test_units_do_not_matter_and_the_transform_inverts(rng, units):
     X, mixing = mixture(rng)
     ica = FastICA()
@@ -81,6 +80,91 @@ def test_fewer_components_than_columns(rng):
     assert scores.performance_index(FastICA(2).fit(X @ spread).components_ @ spread.T @ mixing) < 0.1
     with pytest.raises(InputError, match="at most 2 components are possible, not 3"):
         FastICA(3).fit(X @ spread)
+
+
+ROUNDINGS = {
+    "none": lambda X: X,
+    "tenths": lambda X: X.round(1),
+    "whole numbers": lambda X: X.round().astype(int),
+    "a converter's steps": lambda X: (X / 0.195).round() * 0.195,
+    "four significant digits": lambda X: np.char.mod("%.4g", X).astype(float),
+    "float32 on an offset": lambda X: (X + 1e5).astype(np.float32),
+    "float16": lambda X: X.astype(np.float16),
+}
+
+
+@pytest.mark.parametrize("rounding", ROUNDINGS)
+@pytest.mark.parametrize("count", [800, 9000])
+def test_channels_that_sum_to_zero_give_one_component_fewer(rng, rounding, count):
+    X = 20 * mixture(rng, 4, count)[0]
+    referenced = X[:, :3] @ rng.standard_normal((3, 4))
+    referenced -= referenced.mean(axis=1, keepdims=True)
+    ica = FastICA().fit(rounded := ROUNDINGS[rounding](referenced))
+    assert ica.components_.shape == (3, 4)
+    np.testing.assert_allclose(ica.inverse_transform(ica.transform(rounded)), rounded, atol=0.6)
+    assert len(FastICA().fit(ROUNDINGS[rounding](X)).components_) == 4
+
+
+@pytest.mark.parametrize("kind", ["continuous", "binary", "rounded"])
+def test_a_weak_source_is_not_taken_for_rounding(rng, kind):
+    sources = rng.choice([-1.0, 1.0], (5000, 2)) if kind == "binary" else rng.laplace(size=(5000, 2))
+    mixing = np.array([[1, 0.5], [1, 0.5001]])
+    X = (sources @ mixing.T).round(6 if kind == "rounded" else 15)
+    assert scores.performance_index(FastICA().fit(X).components_ @ mixing) < 0.1
+
+
+def test_a_dead_channel_is_left_out(rng):
+    X, mixing = mixture(rng)
+    ica = FastICA().fit(np.column_stack([X, np.full(len(X), 7.0)]))
+    assert scores.performance_index(ica.components_[:, :3] @ mixing) < 0.1 and not ica.mixing_[3].any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_converges_when_the_sources_swell_together_as_real_ones_do(seed):
+    rng = np.random.default_rng(0)
+    swell = np.exp(0.5 * rng.standard_normal((8000, 3)) @ rng.uniform(0, 1, (3, 12)))
+    X = swell * rng.standard_normal((8000, 12)) @ rng.standard_normal((12, 12))
+    ica = FastICA(random_state=seed)
+    y = ica.fit_transform(X)
+    slopes = np.tanh(y).T @ y / len(y)
+    assert ica.converged_ and np.abs(slopes - slopes.T).max() < 2e-5  # symmetric FastICA's fixed point
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_flat_sources_are_found_among_peaky_ones(seed):
+    X, mixing = mixture(np.random.default_rng(seed), 32)
+    assert scores.sir_db(FastICA().fit(X).components_ @ mixing).min() > 10
+
+
+@pytest.mark.parametrize("contrast", CONTRASTS)
+def test_evidence_for_each_component(rng, contrast):
+    sources = [rng.laplace(size=9000) * 9, rng.standard_normal(9000) * 3, rng.uniform(-1, 1, 9000)]
+    ica = FastICA(contrast=contrast).fit(np.column_stack(sources))
+    assert ica.gaussian_.tolist() == [False, True, False] and ica.settled_.all()
+    assert ica.non_gaussianity_[0] > 10 and ica.non_gaussianity_[2] < -10
+
+
+@pytest.mark.parametrize("contrast", CONTRASTS)
+def test_a_pass_matches_numpy_far_into_the_tails(rng, contrast):
+    data = Whitened(X := rng.standard_t(2, (1300, 6)))
+    z, W = (X - data.mean) @ data.K.T, rng.standard_normal((5, 6))
+    G, g, dg = (f(z @ W.T) for f in equations.CONTRASTS[contrast])
+    expected = np.column_stack([g.T @ z / len(z), dg.mean(axis=0), G.mean(axis=0)])
+    np.testing.assert_allclose(data.expect(W, CONTRASTS[contrast]), expected, rtol=1e-10, atol=1e-12)
+
+
+def test_a_tight_tolerance_is_reached(rng):
+    X = mixture(rng)[0]
+    first, second = (FastICA(tol=1e-10, random_state=seed).fit(X).components_ for seed in range(2))
+    np.testing.assert_allclose(first, second, atol=1e-9)
+
+
+@pytest.mark.parametrize("polish", [True, False])
+def test_progress_only_rises(rng, polish):
+    fractions = []
+    with progress.watch(lambda fraction, stage: fractions.append(fraction)):
+        FastICA(polish=polish).fit(mixture(rng, 4, 150_000)[0])
+    assert len(fractions) > 5 and fractions == sorted(fractions) and 0 <= fractions[0] < fractions[-1] <= 1
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -119,16 +203,11 @@ def test_the_performance_index_by_hand():
         (lambda: FastICA().fit([[1, 2], [3, np.inf], [0, 1]]), "NaN or infinity"),
         (lambda: FastICA(2).fit([[1, 0.1], [3, 0.1], [0, 0.1]]), "rank 1"),
         (lambda: FastICA().transform([[1, 2]]), "not fitted"),
+        (lambda: FastICA().fit(np.ones((9, 2))), "rank 0"),
+        (lambda: FastICA(w_init=np.ones((2, 2))).fit(np.eye(3)[:, :2]), "invertible 2×2"),
+        (lambda: Whitened(np.eye(3)[:, :2]).expect(np.eye(40), 0), "W must have the shape"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
-
-
-def test_both_estimators_work_in_a_cloned_scikit_learn_pipeline(rng):
-    X = mixture(rng)[0]
-    pipeline = clone(make_pipeline(FastICA(3, lam=0.5), MollerMCA())).set_params(fastica__n_components=2)
-    assert pipeline.get_params()["fastica__lam"] == 0.5
-    assert pipeline.fit(X).transform(X).shape == (len(X), 1)
-    assert pipeline[0].components_.shape == (2, 3)

@@ -36,7 +36,8 @@ class Extraction:
     converged: bool
 
 
-def extract_all(data: Samples, starts: Floats, rule: Rule) -> list[Extraction]:
+def extract_all(data: Samples, starts: Floats, rule: Rule) -> tuple[Floats, list[Extraction]]:
+    """The orthogonal W, and how each of its rows was found."""
     found: list[Extraction] = []
     free = np.eye(len(starts))  # projects off the components found so far
     for start in starts:
@@ -46,7 +47,7 @@ def extract_all(data: Samples, starts: Floats, rule: Rule) -> list[Extraction]:
             else:
                 found.append(_extract(data, _free_start(start, free), free, rule))
         free = free - np.outer(found[-1].path[-1], found[-1].path[-1])
-    return found
+    return np.array([one.path[-1] for one in found]), found
 
 
 def _extract(data: Samples, start: Floats, free: Floats, rule: Rule) -> Extraction:

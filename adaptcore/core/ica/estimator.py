@@ -22,8 +22,10 @@ OUR_MAX_ITER = 1000  # real recordings of 32 channels take up to 200
 FLOAT32_TOL = 1e-5  # down to this, samples held in float32 do as well, in half the time and memory
 
 # Enough for a start by the paper's method that the polish finishes.
-ROUGH_SAMPLES = 1024
+ROUGH_SAMPLES = 1024  # and up to 16 times as many for wide or long data
 ROUGH_TOL, ROUGH_MAX_ITER = 3e-2, 5
+
+Found = tuple[symmetric.Outcome, list[deflation.Extraction]]
 
 
 class FastICA(Transformer):
@@ -49,6 +51,7 @@ class FastICA(Transformer):
     Attributes:
         components_, mixing_, mean_: sources = (X − mean_) @ components_.T, and back through mixing_.
         n_iter_, n_passes_: iterations and passes over the data, summed over all components and the polish.
+            Those on a sample of the data, with which "auto" starts, are not counted.
         settled_: for each component, whether it stopped moving.
         non_gaussianity_: for each, its distance from a Gaussian in standard errors. Positive is peaky, negative flat.
         gaussian_: for each, whether that distance is within chance.
@@ -100,26 +103,21 @@ class FastICA(Transformer):
     def fit_whitened(self, data: Whitened) -> Self:
         """`fit` for callers that judge the result themselves: a failure sets the flags but does not warn."""
         rule, starts = self._rule(), self._starts(data.channels)
-        with progress.part(0, 10, "Finding a start") if self.polish else progress.watch(None):
-            W, extractions = self._search(data, starts, rule)
-        with progress.part(1, 10, "Separating", length=9):
-            outcome = symmetric.solve(data, W, rule.contrast, rule.tol, rule.max_iter if self.polish else 1)
-        iterations, passes = (outcome.iterations, outcome.passes) if self.polish else (0, 0)
-        W = outcome.W if self.polish else W
-        settled = outcome.turns < rule.tol if self.polish else np.array([found.converged for found in extractions])
+        outcome, extractions = (self._all_at_once if self._ours else self._one_at_a_time)(data, starts, rule)
+        W = outcome.W
 
         mixing = data.colouring @ W.T
         order = np.argsort(-((mixing / np.abs(mixing).max()) ** 2).sum(axis=0))
         signs = np.sign(mixing[np.abs(mixing).argmax(axis=0), np.arange(len(W))])
         self.components_, self.mixing_ = (W * signs[:, None])[order] @ data.K, (mixing * signs)[:, order]
         self.mean_, self.n_features_in_, self.extractions_ = data.mean, data.mean.size, extractions
-        self.n_iter_ = iterations + sum(found.iterations for found in extractions)
-        self.n_passes_ = passes + sum(found.passes for found in extractions)
-        self.settled_ = settled[order]
+        self.n_iter_ = outcome.iterations + sum(found.iterations for found in extractions)
+        self.n_passes_ = outcome.passes + sum(found.passes for found in extractions)
+        self.settled_ = outcome.settled[order]
         self.non_gaussianity_ = theory.non_gaussianity(outcome.J[order], data.count, rule.contrast)
         self.gaussian_ = np.abs(outcome.J[order]) < theory.chance(len(W), data.count, rule.contrast)
         self.identifiable_ = bool(np.count_nonzero(self.gaussian_) < 2)
-        self.converged_ = bool(settled.all()) and self.identifiable_
+        self.converged_ = bool(outcome.settled.all()) and self.identifiable_
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -162,17 +160,18 @@ class FastICA(Transformer):
             raise InputError(f"w_init must be an invertible {m}×{m} matrix.")
         return starts
 
-    def _search(
-        self, data: Whitened, starts: Floats, rule: deflation.Rule
-    ) -> tuple[Floats, list[deflation.Extraction]]:
-        """An orthogonal W for the polish to finish or, without one, the answer."""
-        if self._ours:
-            left, _, right = np.linalg.svd(starts)
-            W = left @ right  # the nearest orthogonal matrix
-            return W if self.w_init is not None else symmetric.rough_start(data, W, rule.contrast), []
-        sample = data
+    def _all_at_once(self, data: Whitened, starts: Floats, rule: deflation.Rule) -> Found:
+        left, _, right = np.linalg.svd(starts)  # left @ right is the nearest orthogonal matrix
+        run = symmetric.search if self.w_init is None else symmetric.solve
+        return run(data, left @ right, rule.contrast, rule.tol, rule.max_iter), []
+
+    def _one_at_a_time(self, data: Whitened, starts: Floats, rule: deflation.Rule) -> Found:
         if self.polish:
             sample = data.thinned(ROUGH_SAMPLES * min(16, max(1, data.channels // 4, data.count // 2**14)))
-            rule = rule._replace(tol=ROUGH_TOL, max_iter=min(rule.max_iter, ROUGH_MAX_ITER))
-        extractions = deflation.extract_all(sample, starts, rule)
-        return np.array([found.path[-1] for found in extractions]), extractions
+            rough = rule._replace(tol=ROUGH_TOL, max_iter=min(rule.max_iter, ROUGH_MAX_ITER))
+            with progress.muted():
+                W, extractions = deflation.extract_all(sample, starts, rough)
+            return symmetric.solve(data, W, rule.contrast, rule.tol, rule.max_iter), extractions
+        W, extractions = deflation.extract_all(data, starts, rule)
+        J = symmetric.solve(data, W, rule.contrast, rule.tol, max_iter=1).J
+        return symmetric.Outcome(W, J, np.array([found.converged for found in extractions]), 0, 0), extractions

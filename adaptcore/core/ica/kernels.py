@@ -186,6 +186,3 @@ def thin(z: Floats, sample: Floats) -> None:
         source = t * count // size + (t * t // 3) % (count // size)  # uneven, so that no period in the data aliases
         for k in range(len(z)):
             sample[k, t] = z[k, source]
-
-
-GAUSSIAN_LEVEL = (0.374567207491438, 1 - math.sqrt(0.5), 0.75)

@@ -10,6 +10,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
@@ -24,8 +25,7 @@ SHORTENINGS = 6
 LOSS_ROUNDING = 1e-6  # in float32, a relative rise this small may be none
 SAMPLES_PER_ROW, FEWEST_SAMPLES = 128, 1024  # enough to tell the components roughly apart
 GROWTH = 32  # the most by which one sample outnumbers the last
-ROUGH_ITERATIONS = 50
-LEAN = 3.0  # times the mean J of random directions; at 1 an EEG still ended with stray flat rows
+ROUGH_MAX_ITER = 50
 
 
 class Point(NamedTuple):
@@ -40,34 +40,54 @@ class Point(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`turns` is how far each row moved in the last iteration."""
+    """`settled` says of each row that it has stopped moving."""
 
     W: Floats
     J: Floats
-    turns: Floats
+    settled: NDArray[np.bool_]
     iterations: int
     passes: int
 
 
-def rough_start(data: Samples, W: Floats, contrast: int) -> Floats:
+def search(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int) -> Outcome:
+    """`solve` from a random W.
+
+    A sign confirms itself, so one taken by chance ends in a poor optimum. Real recordings do best if doubtful rows
+    at first follow the majority. That can hide sources of the other kind, which then look Gaussian: so try without.
+    """
+
+    def gaussians(J: Floats) -> int:
+        return int(np.count_nonzero(np.abs(J) < theory.chance(len(W), data.count, contrast)))
+
+    with progress.part(0, 10, "Finding a start"):
+        start = _rough_start(data, W, contrast, follow=True)
+    with progress.part(1, 10, "Separating", length=7):
+        found = solve(data, start, contrast, tol, max_iter)
+    if gaussians(found.J) < 2:
+        return found
+    with progress.part(8, 10, "Trying another start"):
+        other = solve(data, _rough_start(data, W, contrast, follow=False), contrast, tol, 1)
+    with progress.part(9, 10, "Separating"):
+        return solve(data, other.W, contrast, tol, max_iter) if gaussians(other.J) < gaussians(found.J) else found
+
+
+def _rough_start(data: Samples, W: Floats, contrast: int, follow: bool) -> Floats:
     """W improved on ever larger samples of the data, each only as far as its own sampling error."""
     smallest = max(FEWEST_SAMPLES, SAMPLES_PER_ROW * len(W))
     stages = max(1, math.ceil(math.log(data.count / smallest, GROWTH)))
     for stage in range(stages):
         sample = data.thinned(round(smallest * (data.count / smallest) ** (stage / stages)))
-        # A sign confirms itself, so one taken by chance ends in a poor optimum. At first each row therefore
-        # leans to the side that random directions show, which in real recordings is the peaky one.
-        lean = 0.0 if stage else LEAN * float(np.mean(_slopes(W, sample.expect(W, contrast), 0.0, 0.0)[0]))
-        W = solve(sample, W, contrast, sample.count**-0.5, ROUGH_ITERATIONS, lean).W
+        with progress.part(stage, stages, "Finding a start"):
+            W = solve(sample, W, contrast, sample.count**-0.5, ROUGH_MAX_ITER, follow and stage == 0).W
     return W
 
 
-def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, lean: float = 0.0) -> Outcome:
-    """Turn the orthogonal W until no pair's step reaches `tol`."""
+def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, follow: bool = False) -> Outcome:
+    """Turn the orthogonal W until no pair's step reaches `tol`. With `follow`, doubtful rows take the others' sign."""
     chance = theory.chance(len(W), data.count, contrast)
 
     def look(W: Floats) -> Point:
-        return Point(W, *_slopes(W, data.expect(W, contrast), chance, lean))
+        return Point(W, *_slopes(W, data.expect(W, contrast), chance, follow))
 
     here, passes, done = look(W), 1, 0.0
     steps, changes = np.zeros((2, REMEMBERED, here.gradient.size))  # newest first; zeros are empty places
@@ -88,21 +108,23 @@ def solve(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int, le
             steps[:] = changes[:] = 0
         here = there
     W, turns = _turned(here.W, step)
-    return Outcome(W, here.J, turns, iteration, passes)
+    return Outcome(W, here.J, turns < tol, iteration, passes)
 
 
 @kernel
-def _slopes(W: Floats, means: Floats, chance: float, lean: float) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _slopes(W: Floats, means: Floats, chance: float, follow: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """The rest of a `Point`, from `Samples.expect`."""
     m = len(W)
     M, J, signs, levels = np.zeros((m, m)), np.empty(m), np.empty(m), np.empty(m)
+    majority = 0.0
     for i in range(m):
         for j in range(m):
             M[i, j] = _dot(W[j], means[i])  # E[g(yᵢ) yⱼ]
         J[i], levels[i] = means[i, SLOPE] - M[i, i], means[i, LEVEL]
-        signs[i] = math.copysign(1.0, J[i] + lean)
+        majority += J[i]
     gradient, curvature, pair = np.empty(m * (m - 1) // 2), np.empty(m * (m - 1) // 2), 0
     for i in range(m):
+        signs[i] = math.copysign(1.0, majority if follow and abs(J[i]) < chance else J[i])
         for j in range(i):
             gradient[pair] = signs[i] * M[i, j] - signs[j] * M[j, i]
             curvature[pair] = max(abs(J[i]) + abs(J[j]), chance)

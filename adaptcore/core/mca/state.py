@@ -27,10 +27,6 @@ class Walk:
     squares_before: Floats
 
     @property
-    def extras(self) -> Floats:
-        return np.stack([self.quadratics, self.squares_before], axis=1)
-
-    @property
     def diverged_at(self) -> int:
         """The step that blew up, or 0."""
         return self.taken + 1 if self.diverged else 0
