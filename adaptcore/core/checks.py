@@ -54,7 +54,7 @@ def contiguous(array: np.ndarray) -> Floats:
 
 def table(X: ArrayLike) -> np.ndarray:
     """X as a row for each sample, in its own type. It may still hold NaN, which a caller's first pass finds free."""
-    if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 0:
+    if (shape := getattr(X, "shape", ()))[1:] == (0,):
         raise InputError(f"X is empty. It has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
     rows = real_array("X", X)
     if rows.ndim != 2:

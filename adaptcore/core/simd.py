@@ -157,7 +157,7 @@ _define([operator.sub, operator.isub], "fsub")
 _define([operator.mul, operator.imul], "fmul")
 
 
-if config.DISABLE_JIT:
+if config.DISABLE_JIT:  # type: ignore[attr-defined]
 
     class _Array(np.ndarray):
         """Lanes are values, so `a += b` must not change another name for a."""

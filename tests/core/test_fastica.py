@@ -105,6 +105,11 @@ def test_channels_that_sum_to_zero_give_one_component_fewer(rng, rounding, count
     assert len(FastICA().fit(ROUNDINGS[rounding](X)).components_) == 4
 
 
+def test_an_average_taken_off_whole_numbers_rounds_alike_in_every_channel(rng):
+    X = (30 * rng.laplace(size=(9000, 24)) @ (np.eye(24) + 0.2)).round()
+    assert len(FastICA().fit((X - X.mean(axis=1, keepdims=True)).round()).components_) == 23
+
+
 @pytest.mark.parametrize("kind", ["continuous", "binary", "rounded"])
 def test_a_weak_source_is_not_taken_for_rounding(rng, kind):
     sources = rng.choice([-1.0, 1.0], (5000, 2)) if kind == "binary" else rng.laplace(size=(5000, 2))

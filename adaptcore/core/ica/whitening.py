@@ -46,12 +46,12 @@ class Whitened(Samples):
     """
 
     def __init__(self, X: ArrayLike, n_components: int | None = None, dtype: DTypeLike = np.float64) -> None:
-        rows, units = checks.table(X), 1.0
+        rows = checks.table(X)
         if len(rows) <= (n_components or rows.shape[1]):
             raise InputError(
                 f"X needs more samples than components, but has {len(rows)} sample(s) of {rows.shape[1]} columns."
             )
-        self.mean, covariance = _mean_and_covariance(rows)
+        (self.mean, covariance), units = _mean_and_covariance(rows), np.ones(rows.shape[1])
         if not checks.squared_safely(covariance.diagonal()):
             units = np.array([checks.unit_of(column) for column in checks.finite_array("X", rows, 2).T])
             mean, covariance = _mean_and_covariance(rows / units)

@@ -1,7 +1,7 @@
 """Ours: the rule's fixed point for a whole table, found directly. It is the SVD's minor directions."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def solve(rows: np.ndarray, r: int, mean: Floats | None, weights: Floats | None)
         return Solution(values / count, vectors, gram / count, unit, True)
 
     # XᵀX has lost the small directions. The triangle of X = QT keeps them, at several times the cost.
-    triangle = np.zeros(gram.shape)
+    triangle: Any = np.zeros(gram.shape)
     for piece in _pieces(rows, mean, weights, unit):
         triangle = np.linalg.qr(np.vstack([triangle, piece]), mode="r")
     order = np.argsort(-gram.diagonal())  # with the large columns first, the SVD keeps the small ones' digits
