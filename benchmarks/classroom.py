@@ -5,6 +5,7 @@ import os
 import random
 import time
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import numpy as np
@@ -55,6 +56,7 @@ async def drag(url: str, page: str) -> None:
 
 
 async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None]) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(VISITORS))  # for fetching pages at once
     others, memory = [asyncio.ensure_future(other) for other in beside], 0
     everyone = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS)))
     server.cpu_percent()

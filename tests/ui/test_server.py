@@ -6,7 +6,7 @@ from browsing import (
     expect_drawn,
     go_to,
     grab,
-    slider,
+    typed,
 )
 from playwright.sync_api import expect
 
@@ -20,7 +20,7 @@ def test_the_app_is_live_under_a_base_path(visit):
         go_to(page, "Minor components")
         expect_drawn(page, mca.Settings())
         grab(page, "p")(30)
-        expect_drawn(page, mca.Settings(p=float(slider(page, "p").input_value())))
+        expect_drawn(page, mca.Settings(p=float(typed(page, "p").input_value())))
         page.mouse.up()
         button(page, "Share").click()
         expect(page.locator("code", has_text=f"{url}/course/lab/minor-components?")).to_be_visible()
