@@ -16,6 +16,7 @@ WIDEST_STROKE = 44
 WIDEST_AREA = 0.4  # of the page's length, for a printed picture or a block of ink
 DARKEST_STAIN = 0.25  # a density: a wide area this dark is paper, and one twice as dark is ink
 INK_SHARE = 0.005  # the darkest share of a page, whose density stands for that of full ink
+SURE_INK = 0.45  # of full ink: before any fit, darker marks are taken for a side's own
 FAINTEST_INK = 0.1  # a density; the darkest grain of a blank page is not ink
 PAPER_REACH = 8.0  # over which the paper between strokes is taken to be even
 

@@ -14,14 +14,16 @@ import numpy as np
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize
-from adaptcore.tools.leaves.ink import PAPER_REACH, Bare, Side, blur, widen
+from adaptcore.tools.leaves.ink import PAPER_REACH, SURE_INK, Bare, Side, blur, widen
 
-OWN_INK = 0.45  # of full ink: darker marks are taken for a side's own
+DARK_GHOSTS = 0.5  # the weight of dark marks in the search for ghosts, which can be as dark as ink
 SEARCH_SIDE = 320
 TURN_STEP, TURNS = 1.0, 6  # degrees, and steps each way; half a step moves the corners by about a pixel of the search
 ZOOM_STEP, ZOOMS = 1.02, 8
 SURE_MATCH = 30.0  # a score that ends the search
 TURNED_OVER = ((-1, 1), (1, -1))  # the signs of x and y: about the upright axis like a book, or like a calendar
+WAVE_TILES = 2.0  # the sheet bends over no fewer tiles than this
+GOOD_LIKENESS = 0.3  # a tile that correlates this well is right to about a pixel
 BENDS = ((4, 40, 6), (2, 56, 4), (1, 64, 3))  # for each pass: the reduction, then the tile and the reach in its pixels
 
 
@@ -35,7 +37,7 @@ class Pose:
 
 def traces(front: Side, back: Side) -> tuple[Pixels, Pixels]:
     """Two channels a side: the front's (ghost, ink) and the back's (ink, ghost), which should be alike."""
-    darkest = OWN_INK * max(front.full_ink, back.full_ink)
+    darkest = SURE_INK * max(front.full_ink, back.full_ink)
     (front_ghost, front_ink), (back_ghost, back_ink) = (_ghost_and_ink(side, darkest) for side in (front, back))
     return np.dstack([front_ghost, front_ink]), np.dstack([back_ink, back_ghost])
 
@@ -43,7 +45,8 @@ def traces(front: Side, back: Side) -> tuple[Pixels, Pixels]:
 def _ghost_and_ink(side: Side, darkest: float) -> tuple[Pixels, Pixels]:
     ghost = Bare(~widen(side.density > darkest, 2)).marks(side.density)
     ink = blur(np.clip(side.density, darkest / 2, 2 * darkest), 1)
-    return _evened(blur(ghost, 1)), _evened(ink - blur(ink, PAPER_REACH))
+    ink = _evened(ink - blur(ink, PAPER_REACH))
+    return _evened(blur(ghost, 1)) + DARK_GHOSTS * ink, ink
 
 
 def _evened(marks: Pixels) -> Pixels:
@@ -155,9 +158,9 @@ def _peak(surface: np.ndarray) -> tuple[float, float, float]:
 def _smoothed(places: Pixels, shifts: Floats, likeness: Floats, reach: int) -> Pixels:
     """Gaussian-process regression on a plane plus gentle waves. Tiles that match weakly, or disagree, count less."""
     centred = (places - places.mean(axis=0)) / max(1, places.max())
-    waves = np.exp(-((places[:, None] - places) ** 2).sum(axis=2) / (2 * 2.0**2))
+    waves = np.exp(-((places[:, None] - places) ** 2).sum(axis=2) / (2 * WAVE_TILES**2))
     kernel = (reach / 3) ** 2 * (waves + 4 * (1 + 4 * centred @ centred.T))
-    trust = weight = (likeness / 0.3) ** 4 + 1e-6
+    trust = weight = (likeness / GOOD_LIKENESS) ** 4 + 1e-6
     for _ in range(5):
         fitted = kernel @ np.linalg.solve(kernel + np.diag(1 / weight), shifts)
         weight = trust / (1 + ((shifts - fitted) ** 2).sum(axis=1)) ** 2

@@ -24,7 +24,7 @@ WORKING_SIDE = 1600  # a ghost is blurred, so a finer copy shows no more of it
 GLANCE_SIDE = 800  # enough to recognise a leaf
 SMALLEST_SIDE = 64  # of a working copy: a tile of the registration
 BYTES_A_PIXEL = 150  # of the two working copies, at the fit's peak
-MATCH = 18.0  # facing pages of one book, whose outlines match and whose inks have touched, score up to 15
+MATCH = 20.0  # chance scores about 6, and facing pages of a book, whose inks have touched, 10 to 19
 EVEN_PAPER = 0.25  # the most by which the middle half of a page's paper differs in log brightness
 
 
@@ -155,7 +155,7 @@ def _cleaned(scans: list[Picture], sides: list[Side], places: tuple[Pixels, Pixe
     if places is None:
         lifts = [np.zeros((1, 1, *scan.pixels.shape[2:]), np.float32) for scan in scans]
         ghosts, (reliable, sentence) = (
-            [verdict.Ghost(0, 0, np.zeros((1, 1), np.float32))] * 2,
+            [verdict.Ghost(0, 0, 0, False, np.zeros((1, 1), np.float32))] * 2,
             (False, verdict.UNMATCHED),
         )
     else:
