@@ -16,7 +16,7 @@ from adaptcore.files.raster import Pixels, shrink_to, to_float, to_grey
 from adaptcore.tools.leaves import registration, verdict
 from adaptcore.tools.leaves.ink import FLARE, Side
 from adaptcore.tools.leaves.leak import leaks
-from adaptcore.tools.pictures import alignment
+from adaptcore.tools.pictures import geometry
 from adaptcore.tools.pictures.outputs import Outputs
 
 NAMES = ("front", "back")
@@ -58,12 +58,8 @@ class Leaf(Outputs):
 
     def region(self, index: int, rows: slice, columns: slice) -> Pixels:
         scan, lift = self.shot(index, rows, columns), self.lifts[index]
-        warp = alignment.scaling(self.shapes[index], lift.shape) @ [
-            [1, 0, columns.start],
-            [0, 1, rows.start],
-            [0, 0, 1],
-        ]
-        return np.clip(scan + (scan + FLARE) * alignment.resample(lift, warp, scan.shape, cv2.INTER_LINEAR), 0, 1)
+        warp = geometry.scaling(self.shapes[index], lift.shape) @ geometry.origin(rows, columns)
+        return np.clip(scan + (scan + FLARE) * geometry.resample(lift, warp, scan.shape, cv2.INTER_LINEAR), 0, 1)
 
     def applied_to(self, pictures: Sequence[Picture]) -> Self:
         return replace(self, sides=list(pictures))
