@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 from PIL import Image
-from playwright.sync_api import Browser, Page, expect
+from playwright.sync_api import Browser, Download, Page, expect
 
 from adaptcore import samples
 from adaptcore.ui import server, visits
@@ -94,14 +94,14 @@ def departures(browser: Browser, folder: Path) -> None:
             for page in pages:
                 page.locator("input[type=file]").first.set_input_files(files)
                 finish(page, files[-1].name)
-                download_size(page)
+                with page.expect_download() as started:
+                    page.get_by_role("button", name="source-1").first.click()
+                assert size_of(started.value) == (4000, 3000)
             row(turn, before, megabytes(process), after_leaving(pages, process))
 
 
-def download_size(page: Page) -> tuple[int, int]:
-    with page.expect_download() as started:
-        page.get_by_role("button", name="source-1").first.click()
-    with Image.open(started.value.path()) as picture:
+def size_of(download: Download) -> tuple[int, int]:
+    with Image.open(download.path()) as picture:
         return picture.size
 
 
@@ -145,16 +145,29 @@ def crowd(browser: Browser, folder: Path) -> None:
         process = psutil.Process(pid)
         pages = [arrive(browser, f"{url}/separate") for _ in range(5)]
         moves, waits, queued = drag(sixth := arrive(browser, f"{url}/minor-components")), [], set()
+        downloads: list[Download] = []
+
+        def move_and_look() -> None:
+            waits.append(next(moves))
+            queued.update(page for page in pages if page.get_by_text("Waiting for memory").count())
+            assert not any(page.get_by_test_id("stDownloadButtonError").count() for page in pages)
+
         with capped(process) as readings:
             for page in pages:
+                page.on("download", lambda download: downloads.append(download))
                 page.locator("input[type=file]").first.set_input_files(files)
             for page in pages:
                 while not page.get_by_text(files[-1].name).count() or page.get_by_test_id("stStatusWidget").count():
-                    waits.append(next(moves))
-                    queued |= {other for other in pages if other.get_by_text("Waiting for memory").count()}
-            sizes = [download_size(page) for page in pages]
+                    move_and_look()
+            for name in ("source-1", "source-2"):
+                wanted = len(downloads) + len(pages)
+                for page in pages:
+                    page.get_by_role("button", name=name).first.click()
+                while len(downloads) < wanted:
+                    move_and_look()
+            sizes = list(map(size_of, downloads))
         row(f"five 48-megapixel pairs under {CAP_GB} GB", "")
-        row("full-size downloads", sizes.count((8000, 6000)))
+        row("full-size downloads, of ten", sizes.count((8000, 6000)))
         row("visitors who saw the queue", len(queued))
         row("MB before, at the peak, at the end", (readings[0], max(readings), readings[-1]))
         row("MB after leaving", after_leaving([*pages, sixth], process))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -32,6 +32,9 @@ class _Job:
 
 
 _current: ContextVar[_Job | None] = ContextVar("job", default=None)
+
+# Outside a script run, this is told the job's place in the queue, and "" when the wait is over.
+listener: ContextVar[Callable[[str], object]] = ContextVar("queue listener", default=lambda text: None)
 
 
 @dataclass
@@ -82,7 +85,7 @@ class Budget:
         with _queue_display() as show:
             while (ahead := self._start(job)) is not None:
                 if ahead:
-                    show(f"Waiting for memory: {ahead} {'job is' if ahead == 1 else 'jobs are'} ahead of yours")
+                    show(f"Waiting for memory: {ahead} {'job is' if ahead == 1 else 'jobs are'} ahead of yours…")
                     time.sleep(POLL_SECONDS)
                 else:
                     _take_step(steps)
@@ -126,13 +129,22 @@ def _inside(job: _Job) -> Iterator[None]:
 @contextmanager
 def _queue_display() -> Iterator[Callable[[str], object]]:
     """In a script run, a line at the foot of the window. Showing it also lets a run or a drag give up."""
-    if get_script_run_ctx(suppress_warning=True) is None:
-        yield partial(progress.report, 0.0)
-        return
-    line = cache(lambda: st.bottom.empty())
-    yield lambda text: line().info(f"{text}…", icon=":material/hourglass_top:")
-    if line.cache_info().currsize:
-        line().empty()
+    in_run, line, shown = get_script_run_ctx(suppress_warning=True), cache(lambda: st.bottom.empty()), False
+
+    def show(text: str) -> None:
+        nonlocal shown
+        shown = True
+        if in_run:
+            line().info(text)
+        else:
+            listener.get()(text)
+            progress.report(0.0, text)
+
+    try:
+        yield show
+    finally:
+        if shown:
+            line().empty() if in_run else listener.get()("")
 
 
 shared = Budget()

@@ -9,6 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -21,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from adaptcore.files import memory
 from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, turns, visits
 
+DOWNLOADS_AT_ONCE = 128  # each has a thread, also while it waits; with asyncio's six, a few would hold up the rest
 TIDY_SECONDS = 5
 WORTH_RETURNING = 16 * 2**20  # bytes
 TIDY_SHARE = 0.01  # of the time, at most: returning memory holds every visitor up, and longer in a full class
@@ -67,6 +69,7 @@ def begin_run() -> None:
     from adaptcore.ui import uploads
 
     visit = visits.current()
+    visit.tell("")
     if visit.slid:
         visit.slid = False
         turns.wait_to_settle(visits.current)  # reading the session's state stops a run that has been replaced
@@ -122,6 +125,7 @@ async def _tidy() -> None:
 async def lifespan(app: object) -> AsyncIterator[None]:
     _send_at_once()
     machine.allow_many_connections()
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(DOWNLOADS_AT_ONCE))
     budget.shared.limit = machine.memory_limit()
     budget.shared.make_room = partial(_make_room, asyncio.get_running_loop())
     memory.admission = budget.shared.admit

@@ -10,7 +10,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-from adaptcore.ui import turns, visits
+from adaptcore.ui import budget, turns, visits
 
 LONGEST_REQUEST = 10_000  # characters; a page's settings take a few hundred
 
@@ -42,6 +42,7 @@ async def answer_requests(socket: WebSocket) -> None:
                 answer = run_in_threadpool(visit.boards[request["board"]], request)
             except (ValueError, LookupError, TypeError, RecursionError):
                 return await socket.close(status.WS_1008_POLICY_VIOLATION)
+            budget.listener.set(visit.tell)
             if request.get("moved"):
                 visit.slid = True
             await socket.send_text(await (answer if request.get("ping") else turns.frame(answer)))

@@ -92,7 +92,7 @@ def uploader(name: str, label: str, read: Callable[[File], Any], most: int, on_c
     shelf.read, shelf.most, shelf.on_change = read, most, on_change
     key = f"{name}-uploader-{shelf.turn}"
     st.file_uploader(label, accept_multiple_files=most > 1, key=key, on_change=_receive, args=(name, key))
-    with st.container():
+    with st.container(gap="xxsmall"):
         for notice in [LOST] if visit.follows_lost_visit and not shelf.turn else shelf.refusals:
             chrome.notice(notice)
         _show_rows(name, shelf)
@@ -109,7 +109,7 @@ def _show_rows(name: str, shelf: _Shelf) -> None:
                 st.text(upload.file.name, width="stretch")
                 st.button("Remove", key=upload.id, type="tertiary", on_click=_remove, args=(name, upload.id))
             else:
-                st.caption("Taken out.")
+                st.caption("Removed.")
 
 
 def _receive(name: str, key: str) -> None:

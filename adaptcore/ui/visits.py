@@ -24,6 +24,7 @@ class Visit:
     closed: bool = False  # the tab said goodbye
     follows_lost_visit: bool = False
     slid: bool = False  # frames have followed a slider since the last script run began
+    notice: str = ""  # about work outside a script run; the board asks for it with every ping
     boards: dict[str, Callable[[dict[str, Any]], str]] = field(default_factory=dict)
     uploads: dict[str, Any] = field(default_factory=dict)
     _kept: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -36,6 +37,9 @@ class Visit:
             self._kept.pop(slot, None)
             kept = self._kept[slot] = key, compute()
         return kept[1]
+
+    def tell(self, notice: str) -> None:
+        self.notice = notice
 
     def forget(self) -> None:
         self._kept.clear()
