@@ -11,7 +11,11 @@ SECTIONS = {
         "stability": "Stability",
         "image-mca": "Image MCA",
     },
-    "Independent component analysis": {"separate": "Separate pictures", "ica-convergence": "ICA convergence"},
+    "Independent component analysis": {
+        "separate": "Separate pictures",
+        "separate-signals": "Separate signals",
+        "ica-convergence": "ICA convergence",
+    },
     "Adaptive filters": {"sparse-filter": "Sparse filter", "echo": "Remove an echo"},
 }
 

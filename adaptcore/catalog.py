@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from adaptcore.ica import figures as ica_figures
-from adaptcore.ica import photo_figures
+from adaptcore.ica import photo_figures, signal_figures
 from adaptcore.lab import sweep_figures
 from adaptcore.lab.charts import Board
 from adaptcore.lab.experiment import Experiment
@@ -23,6 +23,7 @@ EXPERIMENTS = {
         stability_figures,
         image_figures,
         photo_figures,
+        signal_figures,
         ica_figures,
         sparse_figures,
         echo_figures,

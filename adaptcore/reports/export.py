@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from adaptcore import catalog
+from adaptcore.files.tables import as_text
 from adaptcore.lab import links
 from adaptcore.lab.settings import BaseSettings
 from adaptcore.lab.study import Result, Table
@@ -16,9 +17,7 @@ from adaptcore.reports import slides
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
-        return (
-            f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-        )  # or a spreadsheet would run it
+        return as_text(value)
     return value.item() if isinstance(value, np.generic) else value
 
 

@@ -17,7 +17,8 @@ class Board {
     const words = element("div", { className: "ac-words" }, this.summary, this.stop);
     this.caption = element("div", { className: "ac-caption" }, words, this.player.node, this.link);
     this.node = element("div", { className: "ac-board" }, this.caption);
-    root.append(this.node);
+    this.notice = element("p", { className: "ac-queue", role: "status" });
+    root.append(this.node, this.notice);
 
     this.listening = new AbortController();
     const on = (type, handler) => addEventListener(type, handler, { signal: this.listening.signal });
@@ -109,7 +110,8 @@ class Board {
     if (this.lost) this.send("wake", true);
     if (!this.run.watch) return;
     this.pinged = true;
-    await this.pings.ask(this.addressed({ ping: true }), PING_PATIENCE_MS);
+    const reply = await this.pings.ask(this.addressed({ ping: true }), PING_PATIENCE_MS);
+    this.notice.textContent = reply?.notice ?? ""; // such as a download's place in the queue
     this.pinged = false;
   }
 

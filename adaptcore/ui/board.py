@@ -41,6 +41,7 @@ class _Answer:
     make_frame: Callable[[Request], frames.Frame]
     details: Mapping[str, Callable[[Any], Any]]
     viewing: Viewing
+    visit: visits.Visit
 
     def __call__(self, message: Mapping[str, Any]) -> str:
         try:
@@ -49,7 +50,7 @@ class _Answer:
             if "title" in message:
                 with scheduler.request():
                     return frames.to_json(self._detail(str(message["title"]), message.get("wanted")))
-            return frames.to_json({} if message.get("ping") else self._frame(message))
+            return frames.to_json({"notice": self.visit.notice} if message.get("ping") else self._frame(message))
         except InputError as error:
             return frames.to_json(None if "title" in message else frames.refusal(error))
 
@@ -101,7 +102,7 @@ def show(
         "template": charts.TEMPLATE,
         "frame": make_frame(Request()),
     }
-    visit.boards[key] = _Answer(make_frame, details or {}, viewing(group))
+    visit.boards[key] = _Answer(make_frame, details or {}, viewing(group), visit)
     wakes = st.session_state.setdefault(f"{key}-wakes", [0])  # so that the answer to a wake is never the same data
 
     def picked() -> None:

@@ -131,10 +131,12 @@ class Controls:
     def _widget(self, name: str) -> dict[str, Any]:
         return {"key": self.key(name), "help": self.specs[name].help, "persist_state": "session"}
 
-    def pick(self, name: str, labels: Mapping[int, str], placeholder: str) -> None:
+    def pick(
+        self, name: str, labels: Mapping[int, str], placeholder: str, on_change: Callable[[], None] | None = None
+    ) -> None:
         """A list of positions, chosen among these. A stored one that is not among them shows as its number."""
         options = {position: str(position) for position in self[name]} | dict(labels)
-        label, common = self.specs[name].label, self._widget(name)
+        label, common = self.specs[name].label, self._widget(name) | {"on_change": on_change}
         st.multiselect(label, sorted(options), format_func=options.__getitem__, placeholder=placeholder, **common)
 
     def show_entries(self, name: str, label: Callable[[int], str]) -> None:
