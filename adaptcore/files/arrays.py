@@ -39,9 +39,8 @@ def read(file: File) -> tuple[list[tuple[str, np.ndarray]], list[str]]:
     notes = [f"Of {file.name}, these variables are used: {', '.join(used)}."] * (len(variables) > 1)
     if any(array.ndim == 2 and len(array) < length for array in used.values()):
         notes.append(f"{file.name} is wider than it is long, so its rows are taken as the columns.")
-    return [
-        (name, (array if len(array) == length else array.T).reshape(length, -1)) for name, array in used.items()
-    ], notes
+    upright = {name: (array if len(array) == length else array.T).reshape(length, -1) for name, array in used.items()}
+    return [(name if len(used) > 1 else "", array) for name, array in upright.items()], notes
 
 
 def _load(file: File) -> Mapping[str, Any]:

@@ -11,6 +11,11 @@ from adaptcore.files.columns import columns_of
 from adaptcore.files.tables import Table
 
 EXAMPLES = {"hearts": "Two heartbeats", "band": "Three instruments", "apart": "Microphones apart"}
+DESCRIPTIONS = {
+    "hearts": "Generated: a mother's heart, her unborn child's, mains hum and noise, in four electrodes.",
+    "band": "Generated: a tune, a bass and a shaker, in three microphones.",
+    "apart": "Generated: a tune and a shaker, each of which reaches the farther microphone late.",
+}
 SECONDS, ECG_RATE, SOUND_RATE = 8, 250, 16_000
 DELAY = 14  # samples: 30 cm of air
 

@@ -21,6 +21,7 @@ from adaptcore.tools.signals.verdicts import Kind
 CHANNELS_DRAWN = 8  # unless others are chosen
 FEWEST_DRAWN = 16  # samples, however narrow the window
 LEAST_HEIGHT, ROW_HEIGHT = 400, 24
+MOST_GAIN = 5  # by which both are enlarged, so that what cleaning leaves can be seen
 LABEL_LENGTH = 16
 FAR_ORIGIN = 1000  # lengths of the recording; beyond it, as with Unix times, the ticks would all read alike
 
@@ -86,9 +87,11 @@ def _traces_panel(result: Result) -> Panel:
     shown = [i - 1 for i in settings.shown if i <= len(names)] or range(min(len(names), CHANNELS_DRAWN))
     places = -np.r_[np.arange(len(shown)), len(shown) + 0.5 + np.arange(len(found.verdicts))]
 
-    layers = [(study.before, charts.GREY, "as recorded")]
-    layers += [(study.cleaned(result.dropped), charts.GREEN, "cleaned")] if result.dropped else []
-    traces, reach = [], _reach(study.before, found.mean)
+    layers, traces, reach = [(study.before, charts.GREY, "as recorded")], [], _reach(study.before, found.mean)
+    if result.dropped:
+        cleaned = study.cleaned(result.dropped)
+        layers = [(study.before, charts.tint(charts.GREY, 0.45), "as recorded"), (cleaned, charts.GREEN, "cleaned")]
+        reach = np.maximum(_reach(cleaned, found.mean), reach / MOST_GAIN)
     for outline, colour, name in layers:
         rows, values = outline.between(*window)
         scaled = (values - found.mean) / reach / 2

@@ -88,6 +88,16 @@ def test_more_sources_than_channels_are_not_blamed_on_delays(sources):
     assert kinds(separated(sources @ [[1, 0.2], [0.7, 0.7], [0.2, 1]])) == ["linked", "linked"]
 
 
+def test_the_phases_of_one_heartbeat_are_named_as_a_group():
+    mother, child, *_ = signal_examples.heart_sources().T
+    sources = np.c_[3 * mother, 2 * np.gradient(mother), child, np.gradient(child)]
+    np.save(file := io.BytesIO(), sources @ np.random.default_rng(0).normal(size=(4, 4)))
+    found = separate(gather_channels([tables.read_table(File("ecg.npy", file.getvalue()))]))
+    is_mother = likeness(found.components(), sources).argmax(axis=1) < 2
+    for first, second in (np.flatnonzero(is_mother) + 1, np.flatnonzero(~is_mother) + 1):
+        assert f"Components {first} and {second} share a signal at a delay" in found.summary
+
+
 def test_what_the_channels_lack_is_said():
     assert "little to unmix" in separated(SPIKY).summary
     found = separated(np.c_[SPIKY @ MIXING.T, SPIKY[:, 0], np.ones(len(SPIKY))])

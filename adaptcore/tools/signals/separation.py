@@ -40,15 +40,11 @@ class Separation:
     mixing: Floats
     deviations: Floats
     verdicts: Sequence[Verdict]
-    notes: tuple[str, ...]
+    summary: str
 
     @property
     def reliable(self) -> bool:
         return all(verdict.kind == Kind.CLEAR for verdict in self.verdicts)
-
-    @property
-    def summary(self) -> str:
-        return " ".join([verdicts.summary(self.verdicts, self.channels.rate is not None), *self.notes])
 
     @property
     def shares(self) -> Floats:
@@ -133,13 +129,13 @@ def separate(channels: Channels, n_components: int | None = None) -> Separation:
         with progress.part(0, 4, "Separating", length=3):
             ica, deviations, rank = _fit(values, n_components)
         with progress.part(3, 4, "Checking the components"):
-            judged = verdicts.judge(ica, channels)
-    notes = list(channels.notes)
+            judged, summary = verdicts.judge(ica, channels)
+    notes = [summary, *channels.notes]
     if rank < width:
         notes.append(f"The {width} channels hold only {rank} signals: some are constant, or mixtures of the others.")
     if _shares(ica.mixing_, deviations).max(axis=1).min() > UNMIXED and rank == width:
         notes.append("Each component is nearly one channel as it was, so there was little to unmix.")
-    return Separation(channels, ica.mean_, ica.components_, ica.mixing_, deviations, judged, tuple(notes))
+    return Separation(channels, ica.mean_, ica.components_, ica.mixing_, deviations, judged, " ".join(notes))
 
 
 def _fit(values: np.ndarray, n_components: int | None) -> tuple[FastICA, Floats, int]:
