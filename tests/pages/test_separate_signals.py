@@ -38,11 +38,11 @@ def test_a_table_is_cleaned_and_a_zoom_shows_its_samples(visit):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * 0.52, box["y"] + 100, steps=4)
     page.mouse.up()
-    step = f"{MAIN}.calcdata[0][1].x - {MAIN}.calcdata[0][0].x"
+    step = f"{MAIN}?.calcdata?.[0][1].x - {MAIN}?.calcdata?.[0][0].x"
     page.wait_for_function(f"Math.abs({step} - 0.01) < 1e-6")
     assert 0.49 < float(query(page)["start"]) < 0.51
     area.dblclick()
-    page.wait_for_function(f"{MAIN}.layout.xaxis.range[1] > 399")
+    page.wait_for_function(f"{MAIN}?.layout?.xaxis.range[1] > 399")
 
 
 def test_sound_can_be_heard_and_a_refusal_keeps_it(visit):

@@ -13,6 +13,7 @@ from adaptcore.tools.signals.channels import Channels
 LEAST_AGREEMENT = 0.97  # what differs between two fits is then 12 dB below the component
 SURELY_NOT_GAUSSIAN = 5.5  # standard errors: the fit seeks them out, and reaches 4 on one short noise in fifty
 MOST_SHARED = 0.03  # a leak at −15 dB
+WEAK_LINK = 0.5  # of both ends' strongest; a weaker one is a leak between two groups, and does not join them
 OUT_OF_PHASE = 0.15  # of what is shared; a delay of one sample in speech at 16 kHz gives a fifth
 MOST_FOR_ECHOES = 8  # channels; the search for far echoes takes a transform for each pair
 
@@ -74,8 +75,10 @@ def judge(ica: FastICA, channels: Channels) -> tuple[list[Verdict], str]:
 def _links(ica: FastICA, channels: Channels, parts: np.ndarray, unstable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which pairs of components share a signal, and which of those do so at a delay."""
     shared, values = evidence.sharing(parts), channels.values
-    linked = np.maximum(shared.filtered, shared.together) > MOST_SHARED
-    delayed = (shared.filtered > MOST_SHARED) & (shared.delayed > OUT_OF_PHASE * shared.filtered)
+    strength = np.maximum(shared.filtered, shared.together)
+    strongest = strength.max(axis=1)
+    linked = (strength > MOST_SHARED) & (strength >= WEAK_LINK * np.minimum.outer(strongest, strongest))
+    delayed = linked & (shared.filtered > MOST_SHARED) & (shared.delayed > OUT_OF_PHASE * shared.filtered)
     if values.shape[1] <= MOST_FOR_ECHOES:
         middle = values[max(0, len(values) - evidence.MOST_SAMPLES) // 2 :][: evidence.MOST_SAMPLES]
         delayed |= evidence.far_echoes(ica.transform(middle).T)
