@@ -23,7 +23,7 @@ def generated() -> None:
     row("Strength", "Whole error down, worse side (dB)", "Reliable")
     for strength in (0.03, 0.1, 0.25, 0.5, 0.8, 1.0):
         leaf = example_leaf(7, strength=strength)
-        found = separate_leaf(*leaf.scans)
+        found = separate_leaf(leaf.scans[0], leaf.scans[1])
         gains = [
             10 * np.log10(np.mean((to_float(scan) - clean) ** 2) / np.mean((output - clean) ** 2))
             for scan, output, clean in zip(leaf.scans, found.sources, map(to_float, leaf.clean), strict=True)

@@ -36,7 +36,7 @@ class View(NamedTuple):
     caption: str
     after: Windowed
     before: Windowed | None = None
-    before_caption: str = "Before"
+    before_caption: str = "the input"
 
 
 def panel(

@@ -1,4 +1,4 @@
-"""The picture viewer in a real browser, on a bare page whose board asks the panel itself for sharper crops."""
+"""The picture viewer in a real browser, mostly on a bare page whose board asks the panel itself for sharper crops."""
 
 import base64
 import io
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsing import MAIN, grab
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -134,6 +135,17 @@ def test_on_a_phone_pictures_stack_names_stay_text_and_fingers_pinch(show):
         fingers = [{"x": 250 + side * reach, "y": boxes[0]["y"] + 100} for side in (-1, 1)]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     expect(page.locator(".ac-tools output")).to_have_text("3×")
+
+
+def test_on_the_page_it_follows_a_drag_and_sharpens_after_it(visit):
+    page = visit("/separate", ready=".ac-glass")
+    page.get_by_role("button", name="Zoom in").click()
+    page.wait_for_function(f"{MAIN}.layout.images.length === 8")  # a preview and a crop, for two parts of two pictures
+    grab(page, "Mix 1 · picture 1")(25)
+    page.wait_for_function(f"{MAIN}.layout.images.length === 4")
+    page.mouse.up()
+    page.wait_for_function(f"{MAIN}.layout.images.length === 8")
+    expect(page.locator(".ac-tools output")).to_have_text("2×")
 
 
 def test_a_close_crop_holds_the_exact_pixels_and_a_wide_one_is_read_in_bands(rng):

@@ -15,9 +15,9 @@ WORDS = """
     reaches the far side where the ink of another page takes its share so every thin leaf carries a faint mirrored
     copy of what was written behind it readers learn to look past this ghost but a scanner records both together
 """.split()  # noqa: SIM905
-PAPER = np.float32([0.93, 0.89, 0.80])
-INK = np.float32([1.3, 1.5, 1.6])  # densities, for red, green and blue
-THROUGH = np.float32([0.8, 1.0, 1.2])  # ink that has soaked through is browner
+PAPER = np.array([0.93, 0.89, 0.80], np.float32)
+INK = np.array([1.3, 1.5, 1.6], np.float32)  # densities, for red, green and blue
+THROUGH = np.array([0.8, 1.0, 1.2], np.float32)  # ink that has soaked through is browner
 LINES = 24
 
 
@@ -43,7 +43,8 @@ def printed_page(rng: np.random.Generator, shape: tuple[int, int]) -> Pixels:
         words, room = list(rng.choice(WORDS, 20)), 0.8 * width * (rng.uniform(0.1, 0.6) if rng.random() < 0.3 else 1)
         while font.getlength(" ".join(words)) > room:
             words.pop()
-        pen.text((0.1 * width, 0.08 * height + line * spacing), " ".join(words), 255, font, stroke_width=spacing / 90)
+        left = 0.1 * width + rng.integers(2) * (0.8 * width - room)  # some short lines keep to the right
+        pen.text((left, 0.08 * height + line * spacing), " ".join(words), 255, font, stroke_width=spacing / 90)
     return to_float(np.asarray(page))
 
 

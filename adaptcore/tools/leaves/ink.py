@@ -38,7 +38,7 @@ def widen(pixels: np.ndarray, reach: int) -> np.ndarray:
 
 
 def mean_of(colours: list[Pixels]) -> Pixels:
-    return sum(colours[1:], colours[0]) / len(colours)
+    return np.divide(sum(colours[1:], colours[0]), len(colours), dtype=np.float32)
 
 
 class Bare:

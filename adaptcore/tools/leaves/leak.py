@@ -123,4 +123,4 @@ def _restrained(leak: Leak, side: Side, full_ink: float) -> Leak:
     share = 1 - np.clip((own / full_ink - OWN_INK) / (1 - OWN_INK), 0, 1)
     lighter = np.maximum(leak.bare.mean(own) - blur(own, 1), 0)
     share *= np.clip(1 - lighter / (ghost + FAINT * full_ink), 0, 1)
-    return leak._replace(colours=[colour * share for colour in leak.colours])
+    return leak._replace(colours=[np.multiply(colour, share, dtype=np.float32) for colour in leak.colours])

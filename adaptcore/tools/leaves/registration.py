@@ -81,7 +81,7 @@ def search(front: Pixels, back: Pixels, zooms: Sequence[float], flips: Sequence[
     return best
 
 
-def _poses(zooms: Sequence[float], flips: Sequence[tuple[int, int]]) -> list[Floats]:
+def _poses(zooms: Sequence[float], flips: Sequence[tuple[int, int]]) -> list[np.ndarray]:
     """The likeliest first."""
     likely = [round(math.log(zoom, ZOOM_STEP)) for zoom in zooms]
     steps = product(range(-TURNS, TURNS + 1), {at + step for at in likely for step in range(-ZOOMS, ZOOMS + 1)})
@@ -92,7 +92,7 @@ def _poses(zooms: Sequence[float], flips: Sequence[tuple[int, int]]) -> list[Flo
     ]
 
 
-def _whitened_spectrum(trace: Pixels, height: int, width: int) -> Pixels:
+def _whitened_spectrum(trace: np.ndarray, height: int, width: int) -> Pixels:
     """Any two pages' lines of text correlate; without their strong frequencies, only the words do."""
     rows, columns = trace.shape[:2]
     window = np.outer(np.hanning(rows), np.hanning(columns)) ** 0.5
@@ -113,7 +113,7 @@ def behind(front: Pixels, back: Pixels, pose: Pose) -> tuple[Pixels, Pixels]:
         bend += reduction * resize(
             _shifts(resize(front, *size), resize(moved, *size), tile, reach), *front.shape[1::-1]
         )
-    flat = there = np.asarray(cv2.transform(grid(back.shape), cv2.invertAffineTransform(matrix)))
+    flat = there = np.asarray(cv2.transform(grid(back.shape), cv2.invertAffineTransform(matrix)), np.float32)
     for _ in range(3):  # the bend is gentle, so its inverse is a fixed point that is soon reached
         there = flat - fetch(bend, there, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.transform(here + bend, matrix)), there
@@ -121,7 +121,7 @@ def behind(front: Pixels, back: Pixels, pose: Pose) -> tuple[Pixels, Pixels]:
 
 def fetch(pixels: Pixels, places: Pixels, border: int = cv2.BORDER_CONSTANT) -> Pixels:
     """The values at these (x, y); 0 beyond the frame."""
-    return np.asarray(cv2.remap(pixels, places, None, cv2.INTER_LINEAR, borderMode=border))  # type: ignore[call-overload]
+    return np.asarray(cv2.remap(pixels, places, None, cv2.INTER_LINEAR, borderMode=border))
 
 
 def grid(shape: tuple[int, ...]) -> Pixels:
