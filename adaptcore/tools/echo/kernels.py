@@ -1,0 +1,155 @@
+"""Ours: the paper's recursion in every band of a short-time Fourier transform.
+
+For one band, with X the last frames of what was played and v the power of all that is no echo:
+
+    P ← P + q·diag(prior)                    the path wanders; this takes the place of forgetting
+    e = d − wᵀX,    s = XᵀP X*
+    M = M(|e| / √(v + s))                    the paper's weight, with λ = 0 and α = 2
+    G = P X* / (v + M s)                     eq. 20
+    P ← P − M G XᵀP,    w ← w + G M e        eqs. 21 and 24, with μ = 1
+
+Eight bands advance together, one in each lane. A complex number is eight real parts, then eight imaginary ones.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from adaptcore.core import simd
+from adaptcore.core.checks import Floats
+from adaptcore.core.simd import WIDTH, inlined, kernel, load, splat, store
+from adaptcore.core.sparse import equations
+
+BETA = 0.15  # errors fade out beyond about three deviations
+STEPS, FARTHEST = 256, 10  # entries of the table of M for each deviation, and the deviations at which it ends
+# A table, because numba's cache would miss a change to a function compiled in from another file.
+WEIGHTS = np.r_[equations.weight((np.arange(FARTHEST * STEPS) + 0.5) / STEPS, 0.0, 2.0, BETA), 0.0]
+
+Complex = tuple[Any, Any]
+
+
+@inlined
+def _get(array: Floats, index: int) -> Complex:
+    return load(array, 2 * WIDTH * index), load(array, 2 * WIDTH * index + WIDTH)
+
+
+@inlined
+def _put(array: Floats, index: int, value: Complex) -> None:
+    store(array, 2 * WIDTH * index, value[0])
+    store(array, 2 * WIDTH * index + WIDTH, value[1])
+
+
+@inlined
+def _plus(c: Complex, a: Complex, b: Complex) -> Complex:
+    """c + a·b"""
+    return c[0] + a[0] * b[0] - a[1] * b[1], c[1] + a[0] * b[1] + a[1] * b[0]
+
+
+@inlined
+def _conjugate(a: Complex) -> Complex:
+    return a[0], a[1] * -1.0
+
+
+@inlined
+def _sweep(P: Floats, step: Floats, last: Floats, X: Floats, wander: Floats, PX: Floats) -> None:
+    """P ← P + step·lastᴴ + diag(wander), forming P X* on the way. P is Hermitian: only its lower triangle is held."""
+    at = 0
+    for i in range(len(PX)):
+        step_i, X_i, row = _get(step, i), _get(X, i), (splat(0.0), splat(0.0))
+        for j in range(i):
+            entry = _plus(_get(P, at), step_i, _conjugate(_get(last, j)))
+            _put(P, at, entry)
+            row = _plus(row, entry, _conjugate(_get(X, j)))
+            _put(PX, j, _plus(_get(PX, j), _conjugate(entry), _conjugate(X_i)))
+            at += 1
+        entry = _plus(_get(P, at), step_i, _conjugate(_get(last, i)))[0] + load(wander, WIDTH * i), splat(0.0)
+        _put(P, at, entry)
+        _put(PX, i, _plus(row, entry, _conjugate(X_i)))
+        at += 1
+
+
+@kernel
+def _advance(
+    played: Floats,
+    d: Floats,
+    v: Floats,
+    prior: Floats,
+    q: Floats,
+    M: Floats,
+    channels: int,
+    P: Floats,
+    scratch: Floats,
+    echo: Floats,
+    variance: Floats,
+    w: Floats,
+    size: Floats,
+) -> None:
+    """One group of bands through every frame. `echo` and `variance` receive wᵀX and s, before the update."""
+    taps, PX, last, step = len(prior), scratch[0], scratch[1], scratch[2]
+    wander, gain = np.empty_like(prior), np.empty(WIDTH)
+    for t in range(len(d)):
+        X = played[t * channels : t * channels + taps]
+        for i in range(taps):
+            store(wander, WIDTH * i, load(prior, WIDTH * i) * (q[t] + (t == 0)))
+        _sweep(P, step, last, X, wander, PX)
+        y = s = splat(0.0), splat(0.0)
+        for i in range(taps):
+            y, s = _plus(y, _get(w, i), _get(X, i)), _plus(s, _get(PX, i), _get(X, i))
+        _put(echo, t, y)
+        store(variance, WIDTH * t, s[0])
+        for b in range(WIDTH):
+            variance[t, b] = spread = max(variance[t, b], 0.0)
+            squared = (d[t, 0, b] - echo[t, 0, b]) ** 2 + (d[t, 1, b] - echo[t, 1, b]) ** 2
+            deviations = math.sqrt(squared / (v[t, b] + spread))
+            weight = M[int(deviations * STEPS) if deviations < FARTHEST else -1]
+            gain[b] = weight / (v[t, b] + weight * spread)
+        by, wanted = load(gain, 0), _get(d, t)
+        e = (wanted[0] - y[0]) * by, (wanted[1] - y[1]) * by
+        for i in range(taps):
+            PX_i = _get(PX, i)
+            w_i = _plus(_get(w, i), PX_i, e)
+            _put(w, i, w_i)
+            _put(last, i, PX_i)
+            _put(step, i, (PX_i[0] * by * -1.0, PX_i[1] * by * -1.0))
+            store(size, WIDTH * i, load(size, WIDTH * i) + w_i[0] * w_i[0] + w_i[1] * w_i[1])
+
+
+class Pass(NamedTuple):
+    """For each frame and band: the echo foreseen, and its variance. For each tap and band: the last w, and mean |w|²."""
+
+    echo: np.ndarray
+    variance: np.ndarray
+    weights: np.ndarray
+    size: np.ndarray
+
+
+def _lanes(values: np.ndarray, fill: float = 0.0) -> Floats:
+    """One group's columns, as the kernel takes them."""
+    parts = [values.real, values.imag] if np.iscomplexobj(values) else [values]
+    lanes = simd.zeros(len(values), len(parts), WIDTH)
+    lanes[..., values.shape[1] :] = fill
+    for i, part in enumerate(parts):
+        lanes[:, i, : values.shape[1]] = part
+    return lanes if len(parts) == 2 else lanes[:, 0]
+
+
+def follow(played: np.ndarray, d: np.ndarray, v: np.ndarray, prior: np.ndarray, q: Floats) -> Pass:
+    """Run from w = 0 and P = diag(prior). Every array but q has the bands last, and v is positive.
+
+    `played` is (frames + taps − 1, channels, bands) and `prior` (taps, channels, bands): X at frame t is played[t:][:taps].
+    """
+    (taps, channels, bands), frames = prior.shape, len(d)
+    assert played.shape == (frames + taps - 1, channels, bands) and d.shape == v.shape == (len(q), bands)
+    played, prior, count = played.reshape(-1, bands), prior.reshape(-1, bands), taps * channels
+    found = Pass(np.empty_like(d), np.empty_like(v), np.empty(prior.shape, d.dtype), np.empty(prior.shape, v.dtype))
+    for first in range(0, bands, WIDTH):
+        group = slice(first, first + WIDTH)
+        given = _lanes(played[:, group]), _lanes(d[:, group]), _lanes(v[:, group], 1.0), _lanes(prior[:, group])
+        state = simd.zeros(count * (count + 1) // 2, 2, WIDTH), simd.zeros(3, count, 2, WIDTH)
+        results = [simd.zeros(rows, *parts, WIDTH) for rows in (frames, count) for parts in ((2,), ())]
+        _advance(*given, np.ascontiguousarray(q, float), WEIGHTS, channels, *state, *results)
+        for whole, lanes in zip(found, results, strict=True):
+            whole[:, group] = (lanes[:, 0] + 1j * lanes[:, 1] if lanes.ndim == 3 else lanes)[:, : bands - first]
+    shape = taps, channels, bands
+    return found._replace(weights=found.weights.reshape(shape), size=found.size.reshape(shape) / frames)
