@@ -1,14 +1,11 @@
 """The short-time Fourier transform that splits a sound into bands, and joins them again."""
 
-from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
-from scipy import fft
+from scipy import fft, ndimage
 
 OVERLAP = 4  # frames over each sample; with fewer, a band's echo depends on its neighbours too
-
-Reader = Callable[[int, int], np.ndarray]
 
 
 @cache
@@ -35,7 +32,12 @@ def power(spectra: np.ndarray) -> np.ndarray:
     return spectra.real**2 + spectra.imag**2
 
 
-def pieces(length: int, most: int) -> Iterator[tuple[int, int]]:
+def smooth(powers: np.ndarray, *size: int) -> np.ndarray:
+    """A running mean, which rounding cannot make negative."""
+    return np.maximum(ndimage.uniform_filter(powers, size, mode="nearest"), 0)
+
+
+def pieces(length: int, most: int) -> list[tuple[int, int]]:
     """The starts and stops of equal pieces, none longer than `most`."""
     count = -(-length // most)
-    return ((length * i // count, length * (i + 1) // count) for i in range(count))
+    return [(length * i // count, length * (i + 1) // count) for i in range(count)]

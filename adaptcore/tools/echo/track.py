@@ -12,6 +12,8 @@ from adaptcore.core.checks import Floats
 
 SINC_REACH = 32  # zero crossings on each side: flat to 92% of the band
 SINC_STEPS = 512  # table entries between zero crossings
+OFFSET = 0.02  # of the range: a larger one is taken off, and a smaller one is part of the sound
+MOST_FOR_CENTRE = 100_000  # samples that an offset is measured on
 
 
 @cache
@@ -48,7 +50,9 @@ class Track:
 
     @classmethod
     def of(cls, samples: np.ndarray, step: float = 1.0) -> Self:
-        centre = np.array([channel.mean(dtype=float) for channel in samples.T])
+        some = samples[:: len(samples) // MOST_FOR_CENTRE + 1].astype(float)
+        centre = np.median(some, axis=0)
+        centre *= np.abs(centre) > OFFSET * np.ptp(some, axis=0)
         return cls(samples, centre, float(samples.max()) - float(samples.min()) or 1.0, step)
 
     def __len__(self) -> int:

@@ -1,0 +1,83 @@
+"""How much of the echo is left in a residual that also holds a talker, noise and clicks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from adaptcore.core.checks import Floats
+from adaptcore.core.sparse import equations
+from adaptcore.tools.echo import stft
+
+CLICK = 6.0  # deviations of the neighbouring samples; speech rarely peaks so high
+CLICK_BLOCK = 64  # samples that a deviation is measured on
+SPAN = 4  # hops in a cell
+GROUPS = 12  # of bands, which widen with frequency
+LINGERS = 0.5  # of a cell's echo counts in the next too: what a filter misses is mostly reverberation
+QUIET = 0.2  # the share of cells that the steady noise is looked for in
+TALKER_PAUSES = 0.3  # the share of the echo during which the near end is taken to be silent
+LEAK_RANGE = 8.0  # times the leak in those pauses: a residual up to this counts as echo, and beyond it as the talker
+DOUBT_RANGE = 2.0  # likewise, times the filter's own doubt
+ACTIVE = 1e-3  # of the echo's mean power
+ROUNDING = 1e-12  # of the power; single precision shows nothing fainter
+
+
+class Energies(NamedTuple):
+    """For each cell of time: its middle sample, the echo in the recording, and the echo in the residual."""
+
+    times: Floats
+    echo: Floats
+    left: Floats
+
+    @property
+    def reduction_db(self) -> float:
+        return float(10 * np.log10(self.echo.sum() / self.left.sum())) if self.left.any() else 0.0
+
+
+def without_clicks(samples: Floats) -> Floats:
+    """Each sample times the paper's kernel κ of its size among its neighbours."""
+    sizes = np.abs(np.pad(samples, (0, -samples.size % CLICK_BLOCK), "reflect")).reshape(-1, CLICK_BLOCK)
+    level = np.pad(1.48 * np.sort(sizes.astype(np.float32))[:, CLICK_BLOCK // 2], 1)
+    level = np.max([level[:-2], level[1:-1], level[2:]], axis=0)  # so that an onset is no click
+    squared = (sizes / (CLICK * level[:, None] + 1e-30)).ravel()[: samples.size] ** 2
+    return samples * equations.kappa(np.minimum(squared, 10), 2.0, 1.0)
+
+
+def _cells(samples: Floats, hop: int) -> Floats:
+    """Power by time and group of bands."""
+    powers = stft.power(stft.analyse(samples, hop))[stft.OVERLAP // 2 :][: -(-samples.size // hop)]
+    edges = np.unique((np.linspace(0, 1, GROUPS, endpoint=False) ** 2 * powers.shape[1]).astype(int))
+    return np.add.reduceat(np.add.reduceat(powers, edges, axis=1), np.arange(0, len(powers), SPAN)).astype(float)
+
+
+def _steady_noise(residual: Floats, echo: Floats) -> Floats:
+    """It shows only where the echo is weaker still. Without such pauses, the noise counts as echo."""
+    seen = (residual <= np.quantile(residual, QUIET, axis=0)) & (echo < residual)
+    return (residual * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+
+
+def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int) -> Energies:
+    """`echo` is what was removed, and `doubt` a signal as strong as its likely error.
+
+    A residual counts as echo up to a multiple of what leaks through while the near end is silent.
+    """
+    removed, rest = _cells(echo, hop), _cells(without_clicks(residual), hop)
+    lingering = removed.copy()
+    for t in range(1, len(lingering)):
+        lingering[t] += LINGERS * lingering[t - 1]
+    lingering += ROUNDING * removed.mean() + 1e-30
+    rest = np.maximum(rest - _steady_noise(rest, lingering), 0)
+    share = rest / lingering
+    leak = np.quantile(share, TALKER_PAUSES, axis=0, weights=np.sqrt(lingering), method="inverted_cdf")
+    likely = LEAK_RANGE * leak * lingering + (0 if doubt is None else DOUBT_RANGE * _cells(doubt, hop))
+    left = (np.minimum(rest, likely) + ROUNDING * removed).sum(axis=1)
+    return Energies((np.arange(left.size) + 0.5) * SPAN * hop, removed.sum(axis=1) + left, left)
+
+
+def lead_db(better: Floats, worse: Floats, echo: Floats, hop: int) -> float:
+    """How much weaker the first residual is than the second, on average over the cells that hold an echo.
+
+    The mean is of decibels, so that the near end's pauses count as much as its words.
+    """
+    first, second, removed = (_cells(one, hop).sum(axis=1) for one in (*map(without_clicks, (better, worse)), echo))
+    floor, active = ROUNDING * removed.mean() + 1e-30, removed >= ACTIVE * removed.mean()
+    return float(np.mean(10 * np.log10((second + floor) / (first + floor))[active]))
