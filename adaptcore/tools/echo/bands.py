@@ -50,7 +50,7 @@ def highest_band(powers: np.ndarray) -> int:
 
 
 class Fit:
-    """`x` has a row for each channel, and is aligned with the strongest echo in `d`.
+    """`x` has a row for each channel, and is aligned with the strongest echo in `d`, but starts `early` hops sooner.
 
     Attributes:
         echo: the echo in d.
@@ -58,8 +58,8 @@ class Fit:
         played_share: how far up the spectrum something was played.
     """
 
-    def __init__(self, x: Floats, d: Floats, hop: int, span: Span) -> None:
-        self.d, self.hop, self.span = d, hop, span
+    def __init__(self, x: Floats, d: Floats, hop: int, span: Span, early: int = 0) -> None:
+        self.d, self.hop, self.span, self.early = d, hop, span, early
         X = np.stack([stft.analyse(channel, hop) for channel in x], axis=1)
         played = power(X).mean(axis=0)
         self.bands = highest_band(played.sum(axis=0))
@@ -78,10 +78,10 @@ class Fit:
     def _analyse(self, samples: Floats) -> np.ndarray:
         return stft.analyse(samples, self.hop)[:, : self.bands]
 
-    def _listen(self, Y: np.ndarray | None = None) -> None:
+    def _listen(self) -> None:
         """D is the recording without its clicks, and V the power in it that is no echo."""
         rest = self._analyse(without_clicks(self.d - self.echo))
-        self.D = rest if Y is None else rest + self._analyse(self.echo)
+        self.D = rest + self._analyse(self.echo)
         heard = power(self.D)
         self.V = smooth(power(rest) + MODEL_ERROR * heard, *NEAR_END) + (1e-9 * heard.mean() + 1e-20)
 
@@ -103,7 +103,8 @@ class Fit:
         self.prior = np.concatenate([self.prior, self.prior[-1] * decay[:, None, None]])
 
     def _pass(self, q: Floats, backwards: bool) -> kernels.Pass:
-        X = np.pad(self.X, ((len(self.prior) - 1 - self.span.lead, self.span.lead), (0, 0), (0, 0)))
+        taps, lead = len(self.prior), self.span.lead
+        X = np.pad(self.X, ((taps - 1, lead), (0, 0), (0, 0)))[self.early + lead :][: len(self.D) + taps - 1]
         time, tap = (slice(None, None, step) for step in ((-1, 1) if backwards else (1, -1)))
         found = kernels.follow(X[time], self.D[time], self.V[time], self.prior[tap], q[time])
         return kernels.Pass(found.echo[time], found.variance[time], found.weights[tap], found.size[tap])
@@ -118,7 +119,7 @@ class Fit:
         gap = forth.echo - back.echo
         Y = back.echo + share * gap
         self.echo = stft.synthesise(Y, self.hop, self.d.size)
-        self._listen(Y)
+        self._listen()
         self.prior = smooth((forth.size + back.size) / 2, 1, 1, SHAPE) + 1e-3 * self.prior
         echo = power(Y)
         misfits = [self._misfit(power(one.echo - Y) - one.variance, echo) for one in passes]

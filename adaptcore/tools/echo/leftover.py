@@ -17,7 +17,6 @@ QUIET = 0.2  # the share of cells that the steady noise is looked for in
 TALKER_PAUSES = 0.3  # the share of the echo during which the near end is taken to be silent
 LEAK_RANGE = 8.0  # times the leak in those pauses: a residual up to this counts as echo, and beyond it as the talker
 DOUBT_RANGE = 2.0  # likewise, times the filter's own doubt
-ACTIVE = 1e-3  # of the echo's mean power
 ROUNDING = 1e-12  # of the power; single precision shows nothing fainter
 
 
@@ -55,7 +54,7 @@ def _steady_noise(residual: Floats, echo: Floats) -> Floats:
     return (residual * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
 
 
-def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int) -> Energies:
+def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int, start: int = 0) -> Energies:
     """`echo` is what was removed, and `doubt` a signal as strong as its likely error.
 
     A residual counts as echo up to a multiple of what leaks through while the near end is silent.
@@ -70,14 +69,14 @@ def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int) -> E
     leak = np.quantile(share, TALKER_PAUSES, axis=0, weights=np.sqrt(lingering), method="inverted_cdf")
     likely = LEAK_RANGE * leak * lingering + (0 if doubt is None else DOUBT_RANGE * _cells(doubt, hop))
     left = (np.minimum(rest, likely) + ROUNDING * removed).sum(axis=1)
-    return Energies((np.arange(left.size) + 0.5) * SPAN * hop, removed.sum(axis=1) + left, left)
+    return Energies(start + (np.arange(left.size) + 0.5) * SPAN * hop, removed.sum(axis=1) + left, left)
 
 
 def lead_db(better: Floats, worse: Floats, echo: Floats, hop: int) -> float:
-    """How much weaker the first residual is than the second, on average over the cells that hold an echo.
+    """How much weaker the first residual is than the second, averaged by the loudness of the echo.
 
     The mean is of decibels, so that the near end's pauses count as much as its words.
     """
     first, second, removed = (_cells(one, hop).sum(axis=1) for one in (*map(without_clicks, (better, worse)), echo))
-    floor, active = ROUNDING * removed.mean() + 1e-30, removed >= ACTIVE * removed.mean()
-    return float(np.mean(10 * np.log10((second + floor) / (first + floor))[active]))
+    floor = ROUNDING * removed.mean() + 1e-30
+    return float(np.average(10 * np.log10((second + floor) / (first + floor)), weights=np.sqrt(removed) + 1e-30))

@@ -1,0 +1,89 @@
+"""Removing a room's echo from a recording of any length, a piece at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import signal
+
+from adaptcore.core.checks import Floats
+from adaptcore.core.threads import gather
+from adaptcore.tools.echo import leftover, stft
+from adaptcore.tools.echo.alignment import BLOCK, Alignment
+from adaptcore.tools.echo.bands import Fit, Span
+from adaptcore.tools.echo.leftover import Energies
+from adaptcore.tools.echo.track import Track
+
+PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
+MOVING_DB = 1.0  # a followed path that leaves this much less than a fixed one has changed
+
+
+class Piece(NamedTuple):
+    """What one piece of the recording showed. `response` has a row for each channel, and starts at `delay`."""
+
+    start: int
+    stop: int
+    response: Floats
+    delay: int
+    energies: Energies
+    moving: bool
+    played_share: float
+
+
+@dataclass(frozen=True)
+class Room:
+    alignment: Alignment
+    recorded: Track
+    hop: int
+    span: Span
+
+    @classmethod
+    def around(cls, alignment: Alignment, recorded: Track, hop: int, n_taps: int | None = None) -> "Room":
+        """With `n_taps`, the bands reach no further than a response of that length."""
+        most = None if n_taps is None else math.ceil(n_taps / hop) + stft.OVERLAP - 1
+        return cls(alignment, recorded, hop, Span(alignment.before // hop, alignment.after // hop, most))
+
+    def cancel(self, residual: np.ndarray) -> list[Piece]:
+        """Fill in the residual."""
+        spans = stft.pieces(len(self.recorded), PIECE * self.hop)
+        return gather(lambda span: self._cancel(*span, residual), spans, stage="Removing the echo")
+
+    def _cancel(self, start: int, stop: int, residual: np.ndarray) -> Piece:
+        hop, lead = self.hop, self.span.lead * self.hop
+        first, last = max(0, start - MARGIN * hop), min(len(self.recorded), stop + MARGIN * hop)
+        early = (self.span.after + MARGIN // 2) * hop  # what was played before the first sample still rings in it
+        x = self.alignment.read(first - early, early + last - first + lead)
+        d = self.recorded.read(first, last - first)[0]
+        fit = Fit(x, d, hop, self.span, early // hop)
+        response = fit.response()
+        fixed = convolve(x, response)[early + lead :][: d.size]
+        gain_db = leftover.lead_db(d - fit.echo, d - fixed, fit.echo, hop)
+        echo = fit.echo if gain_db > 0 else fixed
+        for run, moment in enumerate(self.alignment.starts):
+            if run and first < moment < last:
+                self._mend_jump(run, first, d, echo, response)
+        inner = slice(start - first, stop - first)
+        residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo[inner]
+        energies = leftover.measure(echo[inner], (d - echo)[inner], fit.doubt[inner], hop, start)
+        delay = round(self.alignment.delay_at(np.array(0)).item()) - lead
+        return Piece(start, stop, response, delay, energies, gain_db > MOVING_DB, fit.played_share)
+
+    def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
+        """Aligning puts a jump into the playback. If it was the recording that skipped, the reverberation skipped too."""
+        alignment, taps, reach = self.alignment, response.shape[1], BLOCK * self.hop
+        moment = alignment.starts[run] - first
+        near = slice(max(0, moment - reach), min(d.size, moment + reach + taps))
+        start, count = first + near.start + self.span.lead * self.hop - taps, near.stop - near.start
+        played = [alignment.played.read(start - delay, count + taps) for delay in alignment.delays[run - 1 : run + 1]]
+        old, new, assumed = (
+            convolve(x, response)[taps:][:count] for x in (*played, alignment.read(start, count + taps))
+        )
+        cut = np.cumsum((d[near] - old) ** 2 - (d[near] - new) ** 2).argmin()
+        mended = echo[near] - assumed + np.r_[old[:cut], new[cut:]]
+        echo[near] = min(echo[near], mended, key=lambda one: np.linalg.norm(d[near] - one))
+
+
+def convolve(x: Floats, response: Floats) -> Floats:
+    """The sum of the channels' echoes."""
+    return signal.oaconvolve(x, response, axes=1).sum(axis=0)
