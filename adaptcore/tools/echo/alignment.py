@@ -20,6 +20,13 @@ BLOCK = 32  # hops that give one reading of the delay
 REACH = 96  # hops by which the delay may wander either way
 BEFORE, AFTER = 16, 44  # hops around the strongest arrival in which others are looked for
 PIECE = 2048  # hops that are transformed at once
+ENOUGH = 0.25  # of the blocks must hold the echo, or it is looked for further off
+RELATED = 2.5  # blocks of evidence; a like syllable in unrelated speech gives up to two
+CHANCE_MEDIAN = 2.5  # of a quarter hop's largest score; it is higher for a tone, whose scores are then scaled down
+PAIRED = 8  # blocks: slopes are taken over no longer a time, in which the path stays alike
+FEWEST_SLOPES = 6
+BESIDE_JUMP = 6  # blocks on each side that give its size
+WHOLE = 0.1  # samples: a jump this near to a whole number is one
 EMPTY = 1e-3  # of a frame's strongest band: fainter ones are not raised by whitening
 CHANCE, CERTAIN = 5.0, 9.0  # standard scores of a block's peak
 JUMP_COST, STEP_COST = 1.2, 0.15  # in blocks of certain evidence
@@ -36,7 +43,7 @@ class Alignment:
 
     `played` is read on the recording's clock, on which the delay grows by `drift` a sample.
     Clear arrivals lie from `before` samples before the strongest to `after` samples after it.
-    `evidence` is the number of blocks that surely hold the echo.
+    `found` is False if no delay stood out from chance.
     """
 
     played: Track
@@ -45,13 +52,18 @@ class Alignment:
     drift: float
     before: int
     after: int
-    evidence: float
+    found: bool
 
     def read(self, start: int, count: int) -> Floats:
         """What was played, moved to where its strongest echo is."""
         edges = np.clip([start, *self.starts[1:], start + count], start, start + count)
         runs = zip(pairwise(edges), self.delays, strict=True)
         return np.hstack([self.played.read(a - delay, b - a) for (a, b), delay in runs if b > a])
+
+    @property
+    def jumps(self) -> tuple[tuple[int, float], ...]:
+        """The sample and the size of each."""
+        return tuple(zip(self.starts[1:], np.diff(self.delays).tolist(), strict=True))
 
     def delay_at(self, times: np.ndarray) -> Floats:
         """In samples of the recording, as the files stand."""
@@ -119,12 +131,14 @@ class _Pair:
         for block in range(count):
             report(block / count, "Following the delay")
             scores = np.abs(self.near(block, centre, REACH))[:-1].reshape(-1, width).max(axis=1)
-            scores /= max(1.0, float(np.median(scores)) / 2.5)  # chance gives a median of 2.5, unless it is tonal
+            scores /= max(1.0, float(np.median(scores)) / CHANCE_MEDIAN)
             rewards[block] = np.clip((scores - CHANCE) / (max(scores.max(), CERTAIN) - CHANCE), 0, 1) ** 2
             sources = np.array([states, np.roll(states, 1), np.roll(states, -1), np.full(lags.size, best.argmax())])
             totals = best[sources] - np.array([[0], [STEP_COST], [STEP_COST], [JUMP_COST]])
             came_from[block] = sources[totals.argmax(axis=0), states]
-            best = totals.max(axis=0) + rewards[block] * (1 - FAR_COST * np.abs(centre + lags) / (abs(centre) + lags[-1]))
+            best = totals.max(axis=0) + rewards[block] * (
+                1 - FAR_COST * np.abs(centre + lags) / (abs(centre) + lags[-1])
+            )
         path = np.full(count, best.argmax())
         for block in range(count - 1, 0, -1):
             path[block - 1] = came_from[block, path[block]]
@@ -144,21 +158,21 @@ class _Pair:
                 found.append((match.max(), first + int(match.argmax()) - (probe.size - 1) - start))
         return int(max(found)[1])
 
-    def drift(self, path: _Path) -> float:
-        """The weighted median of the slopes between blocks, if most of them agree on it."""
+    def slope(self, path: _Path) -> tuple[float, float]:
+        """The weighted median of the delay's slopes between nearby blocks, and their interquartile range."""
         slopes, weights = [], []
-        for run in path.runs:
-            blocks = run[: max(2, MOST_BLOCKS * run.size // self.d.size * self.block, min(run.size, MOST_BLOCKS))]
+        groups = [group for run in path.runs for group in np.array_split(run, -(-run.size // (2 * PAIRED)))]
+        for blocks in groups[:: 1 + 2 * PAIRED * len(groups) // MOST_BLOCKS]:
             profiles = {block: self.near(block, path.delays[block], 2) for block in blocks}
             for a, b in combinations(blocks, 2):
-                if b - a <= 8:
+                if b - a <= PAIRED:
                     shift, alike = _shift(profiles[a], profiles[b])
                     slopes.append((shift + path.delays[b] - path.delays[a]) / ((b - a) * self.block))
                     weights.append(alike**2)
-        if len(slopes) < 6:
-            return 0.0
+        if len(slopes) < FEWEST_SLOPES:
+            return 0.0, 0.0
         low, middle, high = np.quantile(slopes, [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf")
-        return float(middle) if abs(middle) > max(SMALLEST_DRIFT, high - low) else 0.0
+        return float(middle), float(high - low)
 
     def summed(self, blocks: np.ndarray, delay: int, hops: int) -> np.ndarray:
         return np.sum([self.near(block, delay, hops) for block in blocks], axis=0) / np.sqrt(blocks.size)
@@ -171,7 +185,7 @@ class _Pair:
             for delay in delays
         )
         d = _cut(self.d, start, stop - start)
-        return start + int(np.cumsum(d * (old - new)).argmax())
+        return int(start + np.cumsum(d * (old - new)).argmax())
 
 
 def _spread(items: np.ndarray, most: int) -> np.ndarray:
@@ -186,11 +200,11 @@ def _runs(pair: _Pair, path: _Path) -> tuple[list[int], list[float], np.ndarray]
     for old, new in pairwise(path.runs):
         # Match whole patterns: the strongest of two arrivals can change while the delay stays.
         last, first = round(delays[-1]), path.delays[new[0]]
-        before, after = pair.summed(old[-6:], last, AFTER), pair.summed(new[:6], first, AFTER)
+        before, after = pair.summed(old[-BESIDE_JUMP:], last, AFTER), pair.summed(new[:BESIDE_JUMP], first, AFTER)
         before, after = (np.where(np.abs(scores) > CHANCE / 2, scores, 0) for scores in (before, after))
         jump = _shift(before, after)[0] + first - last
         if abs(jump) > pair.hop / 4:
-            delays.append(delays[-1] + (round(jump) if abs(jump - round(jump)) < 0.1 else jump))
+            delays.append(delays[-1] + (round(jump) if abs(jump - round(jump)) < WHOLE else jump))
             span = max(starts[-1], (old[-1] - 1) * pair.block), min(pair.d.size, (new[0] + 2) * pair.block)
             starts.append(pair.moment(*span, (delays[-2], delays[-1]), before))
     return starts, delays, pair.summed(blocks, round(delays[0]), AFTER)
@@ -203,23 +217,27 @@ def align(played: Track, recorded: Track, hop: int) -> Alignment:
         pair = _Pair(x, _whitened(recorded, hop), hop)
     with part(2, 6, "Finding the delay"):
         centre, path = 0, pair.follow(0)
-    if path.evidence.mean() < 0.25:
+    if path.evidence.mean() < ENOUGH:
         with part(6, 12, "Searching for a long delay"):
             elsewhere = pair.search()
         with part(7, 12, "Searching for a long delay"):
             other = pair.follow(elsewhere)
         if other.evidence.sum() > path.evidence.sum() + JUMP_COST / 2:
             centre, path = elsewhere, other
-    if drift := pair.drift(path):
-        played = played.slowed(drift)
+    slope, scatter = pair.slope(path)
+    drift = slope if abs(slope) > max(SMALLEST_DRIFT, scatter) else 0.0
+    if drift:  # it smeared every reading, so take them again without it
         del x, pair.x
         with part(4, 6, "Correcting the drift"):
-            pair.x = _whitened(played, hop)
+            pair.x = _whitened(played.slowed(drift), hop)
         with part(5, 6, "Correcting the drift"):
-            path = pair.follow(centre)
+            path = pair.follow(round(centre / (1 - drift)))
+        drift += pair.slope(path)[0]
+        played = played.slowed(drift)
     if not path.runs:
-        return Alignment(played, [0], [0.0], drift, 0, 0, 0.0)
+        return Alignment(played, [0], [0.0], 0.0, 0, 0, False)
     starts, delays, profile = _runs(pair, path)
     size = np.abs(profile[(AFTER - BEFORE) * hop :])
     arrivals = np.flatnonzero(size >= min(max(ARRIVAL * size.max(), CERTAIN), size[BEFORE * hop])) - BEFORE * hop
-    return Alignment(played, starts, delays, drift, -int(arrivals[0]), int(arrivals[-1]), float(path.evidence.sum()))
+    found = bool(path.evidence.sum() >= min(RELATED, path.evidence.size / 2))
+    return Alignment(played, starts, delays, drift, -int(arrivals[0]), int(arrivals[-1]), found)

@@ -114,7 +114,9 @@ class Fit:
         passes = forth, back = self._pass(wander[0], False), self._pass(wander[1], True)
         # Each counts by its precision. But one that has just crossed a change is sure and wrong: its errors show it.
         V, least = self.V, 1e-6 * self.V
-        lead = ndimage.uniform_filter(np.log((power(self.D - back.echo) + V) / (power(self.D - forth.echo) + V)), CONTEST)
+        lead = ndimage.uniform_filter(
+            np.log((power(self.D - back.echo) + V) / (power(self.D - forth.echo) + V)), CONTEST
+        )
         share = special.expit(DECISIVE * lead + np.log((back.variance + least) / (forth.variance + least)))
         gap = forth.echo - back.echo
         Y = back.echo + share * gap

@@ -1,5 +1,6 @@
 """How much of the echo is left in a residual that also holds a talker, noise and clicks."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +14,23 @@ CLICK_BLOCK = 64  # samples that a deviation is measured on
 SPAN = 4  # hops in a cell
 GROUPS = 12  # of bands, which widen with frequency
 LINGERS = 0.5  # of a cell's echo counts in the next too: what a filter misses is mostly reverberation
-QUIET = 0.2  # the share of cells that the steady noise is looked for in
-TALKER_PAUSES = 0.3  # the share of the echo during which the near end is taken to be silent
-LEAK_RANGE = 8.0  # times the leak in those pauses: a residual up to this counts as echo, and beyond it as the talker
-DOUBT_RANGE = 2.0  # likewise, times the filter's own doubt
+QUIET = 0.1  # the share of cells that hold only steady noise
+TALKER_PAUSES = 0.15  # the share of the echo during which the near end is taken to be silent
+LEAK_RANGE = 25.0  # times the leak in those pauses: a residual up to this counts as echo, and beyond it as the talker
+DOUBT_RANGE = NOISE_RANGE = 2.0  # likewise, times the filter's own doubt and the steady noise
 ROUNDING = 1e-12  # of the power; single precision shows nothing fainter
 
 
 class Energies(NamedTuple):
-    """For each cell of time: its middle sample, the echo in the recording, and the echo in the residual."""
+    """For each cell of time: its middle sample, and the echo's power in the recording and in the residual."""
 
     times: Floats
     echo: Floats
     left: Floats
+
+    @classmethod
+    def joined(cls, pieces: Iterable["Energies"]) -> "Energies":
+        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
 
     @property
     def reduction_db(self) -> float:
@@ -42,32 +47,29 @@ def without_clicks(samples: Floats) -> Floats:
 
 
 def _cells(samples: Floats, hop: int) -> Floats:
-    """Power by time and group of bands."""
+    """Power by time and group of bands. A cell's groups add up to the mean square of its samples."""
     powers = stft.power(stft.analyse(samples, hop))[stft.OVERLAP // 2 :][: -(-samples.size // hop)]
     edges = np.unique((np.linspace(0, 1, GROUPS, endpoint=False) ** 2 * powers.shape[1]).astype(int))
-    return np.add.reduceat(np.add.reduceat(powers, edges, axis=1), np.arange(0, len(powers), SPAN)).astype(float)
-
-
-def _steady_noise(residual: Floats, echo: Floats) -> Floats:
-    """It shows only where the echo is weaker still. Without such pauses, the noise counts as echo."""
-    seen = (residual <= np.quantile(residual, QUIET, axis=0)) & (echo < residual)
-    return (residual * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    return np.add.reduceat(np.add.reduceat(powers, edges, axis=1), np.arange(0, len(powers), SPAN)).astype(float) / (
+        SPAN * stft.OVERLAP * hop**2 / 2
+    )
 
 
 def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int, start: int = 0) -> Energies:
     """`echo` is what was removed, and `doubt` a signal as strong as its likely error.
 
     A residual counts as echo up to a multiple of what leaks through while the near end is silent.
+    Steady noise counts too, because nothing shows how much echo lies under it. So the reduction errs low.
     """
     removed, rest = _cells(echo, hop), _cells(without_clicks(residual), hop)
     lingering = removed.copy()
     for t in range(1, len(lingering)):
         lingering[t] += LINGERS * lingering[t - 1]
     lingering += ROUNDING * removed.mean() + 1e-30
-    rest = np.maximum(rest - _steady_noise(rest, lingering), 0)
-    share = rest / lingering
-    leak = np.quantile(share, TALKER_PAUSES, axis=0, weights=np.sqrt(lingering), method="inverted_cdf")
-    likely = LEAK_RANGE * leak * lingering + (0 if doubt is None else DOUBT_RANGE * _cells(doubt, hop))
+    leak = np.quantile(rest / lingering, TALKER_PAUSES, weights=lingering, method="inverted_cdf")
+    likely = LEAK_RANGE * leak * lingering + NOISE_RANGE * np.quantile(rest, QUIET, axis=0)
+    if doubt is not None:
+        likely += DOUBT_RANGE * _cells(doubt, hop)
     left = (np.minimum(rest, likely) + ROUNDING * removed).sum(axis=1)
     return Energies(start + (np.arange(left.size) + 0.5) * SPAN * hop, removed.sum(axis=1) + left, left)
 

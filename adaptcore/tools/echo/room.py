@@ -16,16 +16,20 @@ from adaptcore.tools.echo.leftover import Energies
 from adaptcore.tools.echo.track import Track
 
 PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
-MOVING_DB = 1.0  # a followed path that leaves this much less than a fixed one has changed
+MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed
 
 
 class Piece(NamedTuple):
-    """What one piece of the recording showed. `response` has a row for each channel, and starts at `delay`."""
+    """What one piece of the recording showed.
+
+    `response` has a row for each channel. It starts at `delay`, and its first clear arrival is at `arrival`.
+    """
 
     start: int
     stop: int
     response: Floats
     delay: int
+    arrival: int
     energies: Energies
     moving: bool
     played_share: float
@@ -66,8 +70,9 @@ class Room:
         inner = slice(start - first, stop - first)
         residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo[inner]
         energies = leftover.measure(echo[inner], (d - echo)[inner], fit.doubt[inner], hop, start)
-        delay = round(self.alignment.delay_at(np.array(0)).item()) - lead
-        return Piece(start, stop, response, delay, energies, gain_db > MOVING_DB, fit.played_share)
+        strongest = round(self.alignment.delays[0])
+        delays = strongest - lead, strongest - self.alignment.before
+        return Piece(start, stop, response, *delays, energies, gain_db > MOVING_DB, fit.played_share)
 
     def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
         """Aligning puts a jump into the playback. If it was the recording that skipped, the reverberation skipped too."""

@@ -62,6 +62,9 @@ class Track:
     def channels(self) -> int:
         return self.samples.shape[1]
 
+    def with_offset(self) -> Self:
+        return replace(self, centre=0 * self.centre)
+
     def slowed(self, drift: float) -> Self:
         """As heard by a clock on which every tick adds `drift` to the delay."""
         return replace(self, step=self.step * (1 - drift))

@@ -1,4 +1,4 @@
-"""Finding where in a long recording the echo path lies."""
+"""Finding where in a recording a short path lies."""
 
 import numpy as np
 from scipy import fft, ndimage
@@ -7,6 +7,10 @@ from adaptcore.core.checks import Floats
 from adaptcore.core.progress import report
 
 SIGNIFICANT = 6.0  # standard scores; a million lags of chance reach about 5
+RESOLUTION = 1024  # bands in which the input is whitened
+FAINT = 1e-3  # of the mean power: weaker bands are not raised further
+CLIP = 3.0  # times the envelope; clicks would drown the rest
+NEARBY = 2000  # lags
 
 
 def envelope(signal: Floats, span: int = 256) -> Floats:
@@ -22,21 +26,21 @@ class Correlator:
         spectrum = fft.rfft(x.astype(np.float32), self._size)
         report(0.3, "Correlating")
         power = np.maximum(
-            ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // 1024)), 0
+            ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // RESOLUTION)), 0
         )
-        self._inverse = spectrum.conj() / (power + 1e-3 * power.mean()).astype(np.float32)
+        self._inverse = spectrum.conj() / (power + FAINT * power.mean()).astype(np.float32)
 
     def response(self, d: Floats) -> tuple[Floats, float]:
         """The response with its insignificant taps zeroed, and the strongest tap's standard score."""
         level = envelope(d)
-        clipped = np.clip(d, -3 * level, 3 * level).astype(np.float32)  # clicks would drown the rest
+        clipped = np.clip(d, -CLIP * level, CLIP * level).astype(np.float32)
         report(0.5, "Correlating")
         spectrum = fft.rfft(clipped, self._size) * self._inverse
         report(0.8, "Correlating")
         taps = np.roll(fft.irfft(spectrum, self._size), -self.first_lag)[: self._count]
         peak = int(np.abs(taps).argmax())
         # Chance correlation varies with the lag, as loud passages slide past each other: judge it nearby.
-        spread = 1.48 * float(np.median(np.abs(taps[max(0, peak - 2000) : peak + 2000]))) + 1e-30
+        spread = 1.48 * float(np.median(np.abs(taps[max(0, peak - NEARBY) : peak + NEARBY]))) + 1e-30
         score = abs(float(taps[peak])) / spread
         return np.where(np.abs(taps) >= min(SIGNIFICANT, score * 0.999) * spread, taps, 0).astype(float), score
 
