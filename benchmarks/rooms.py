@@ -92,7 +92,9 @@ def make_call(case: str, speakers: Sequence[Floats], rng: np.random.Generator) -
     if case != "one talker":
         length = rng.integers(3 * RATE, 6 * RATE)
         voice = _heard(_later(talker * (time < length), rng.integers(SAMPLES - length)), rooms[0][2])
-        near += voice * np.sqrt(SAMPLES * echo.var() * length / SAMPLES / (voice @ voice)) * 10 ** rng.uniform(-0.5, 0.5)
+        near += (
+            voice * np.sqrt(SAMPLES * echo.var() * length / SAMPLES / (voice @ voice)) * 10 ** rng.uniform(-0.5, 0.5)
+        )
     if case == "clicks":
         near += 10 * echo.std() * (rng.random(SAMPLES) < 0.01) * rng.standard_normal(SAMPLES)
     gain = 0.5 / np.abs(echo + near).max()

@@ -1,8 +1,8 @@
 import streamlit as st
 
-from adaptcore import catalog
-from adaptcore.files import audio
-from adaptcore.sparse import echo_experiment
+from adaptcore.files import audio, tables
+from adaptcore.sparse import echo_examples, echo_experiment
+from adaptcore.tools.echo import inputs
 from adaptcore.ui import sharing, uploads
 from adaptcore.ui.workbench import Workbench
 
@@ -14,32 +14,44 @@ def follow_uploads() -> None:
     controls.set({"own": bool(uploads.held("played") or uploads.held("recorded"))})
 
 
+if not controls["own"]:  # neither a link nor Reset may put the example in place of the visitor's files
+    follow_uploads()
+
 with page.side:
-    sounds = uploads.uploader("played", "What was played", uploads.sound, 1, follow_uploads)
-    sounds += uploads.uploader("recorded", "What was recorded", uploads.sound, 1, follow_uploads)
-    controls.show("own", "echo_taps")
+    given = uploads.uploader("played", "What was played, or one file with both", inputs.read, 1, follow_uploads)
+    given += uploads.uploader("recorded", "What was recorded", inputs.read, 1, follow_uploads)
+    if not given:
+        controls.show("own" if controls["own"] else "example")
+    elif len(given) == 2:
+        controls.show("swap")
+    elif isinstance(given[0], tables.Table):
+        controls.pick("columns", dict(enumerate(given[0].names, 1)), "In the table's order")
+    else:
+        controls.pick("columns", {i + 1: f"channel {i + 1}" for i in range(given[0].channels.shape[1])}, "1, then 2")
+    controls.show("echo_taps")
 
 result = page.show(
     r"d = h * x + v",
-    {"x, d": "what was played, and what was recorded.", "h, v": "the echo path, and all that is no echo."},
-    sounds,
+    {
+        "x, d": "what was played, and what was recorded.",
+        "h": "the echo path. In a room, the paper's recursion follows it in each band of frequencies.",
+        "v": "the residual: a talker, clicks and noise. The paper's weight M keeps them from disturbing h.",
+    },
+    given,
 )
 
 if isinstance(result, echo_experiment.Result):
     found = result.found
-    with page.below:
-        for column, (label, samples) in zip(
-            st.columns(2), {"Recording": found.recorded, "Residual": found.residual}.items(), strict=True
-        ):
-            column.caption(f"{label} (up to the first minute)")
-            column.audio(audio.excerpt(samples, found.rate or echo_experiment.RATE, found.recorded))
-        with st.container(horizontal=True):
-            for name, make in catalog.files(result).items():
-                sharing.download(name, make, primary=True)
-            for file in () if controls["own"] else echo_experiment.example():
-                sharing.download(file.name, file.data)
-        if not controls["own"]:
-            st.caption(
-                "A generated example: babble through five echoes, with noise and loud clicks. "
-                "The clicks are no echo, so they stay."
-            )
+    if found.rate:
+        cut = " (the first minute)" * (found.recorded.size > audio.EXCERPT_SECONDS * found.rate)
+        sounds = {"Before": found.recorded, "After": found.residual}
+        for column, (label, samples) in zip(page.below.columns(2), sounds.items(), strict=True):
+            with column.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.text(label + cut)
+                st.audio(audio.excerpt(samples, found.rate, found.recorded))
+    page.downloads(primary=True)
+    if not controls["own"]:
+        with page.below.container(horizontal=True, vertical_alignment="center"):
+            st.caption(echo_examples.EXAMPLES[controls["example"]][1])
+            for file in echo_examples.example(controls["example"]):
+                sharing.download(f"example-{file.name}", file.data)

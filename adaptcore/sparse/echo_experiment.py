@@ -1,79 +1,49 @@
-"""Identifying the path between two recordings: the user's own, or a generated example."""
+"""Removing the echo from the user's own recordings, or from an example."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
-from adaptcore.files import File, audio
+from adaptcore.files import audio, tables
 from adaptcore.lab.caching import shared
-from adaptcore.lab.settings import BaseSettings, box, switch
-from adaptcore.lab.study import Table
-from adaptcore.tools.echo.identify import Identification, identify_system
-
-RATE = 16_000
-EXAMPLE_DELAY = 1200
-EXAMPLE_TAPS = {0: 0.5, 9: -0.3, 23: 0.18, 41: -0.1, 58: 0.06}
+from adaptcore.lab.intervals import Estimate
+from adaptcore.lab.settings import BaseSettings, box, choice, positions, switch
+from adaptcore.lab.study import Score, Table
+from adaptcore.sparse.echo_examples import EXAMPLES, RATE, babble, example, record  # noqa: F401  # the benchmarks take them from here
+from adaptcore.tools.echo import inputs, verdict
+from adaptcore.tools.echo.identify import MAX_TAPS, Identification, identify_system
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(BaseSettings):
     page = "echo"
 
-    own: bool = switch(False, "Use my recordings", "Otherwise a generated example is used.")
-    echo_taps: int = box(
-        128, 1, 1024, "Taps of the response", "Its length after the bulk delay. The time grows with the square of this."
+    own: bool = switch(False, "Use my recordings", "Otherwise an example is used.")
+    example: str = choice(
+        "room", {name: label for name, (label, _) in EXAMPLES.items()}, "Example", "Until you upload your own files."
     )
+    echo_taps: int = box(
+        0, 0, MAX_TAPS, "Taps of the response (0: automatic)", "Its length after the delay. A room needs thousands."
+    )
+    columns: tuple[int, ...] = positions(
+        tables.MAX_COLUMNS, "Input, then output", "The columns or channels of one file. The last is the output."
+    )
+    swap: bool = switch(False, "Swap the two files", "Take the second as what was played.")
 
     @classmethod
     def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
         """A view of /sparse-filter also stored that page's simulation, which the recordings never used."""
         if values.get("view") != "recordings":
             return values
-        return {"own": values.get("own", False), "echo_taps": values.get("echo_taps", 128)}
+        return {"own": values.get("own", False), "echo_taps": values.get("echo_taps", 128), "example": "clicks"}
 
     @property
     def needs_uploads(self) -> bool:
         return self.own
-
-
-def babble(seconds: float, rng: np.random.Generator) -> Floats:
-    """Something like speech: syllables of a gliding buzz through three resonances, with pauses."""
-    length, syllables = RATE // 5, []
-    frequency, time = np.fft.rfftfreq(length, 1 / RATE), np.arange(length) / RATE
-    for _ in range(int(seconds * 5)):
-        phase = rng.uniform(100, 190) * time * (1 + rng.uniform(-0.6, 0.6) * time)
-        buzz = np.diff(phase // 1, prepend=0) + 0.02 * rng.standard_normal(length)
-        formants = rng.uniform([300, 900, 2300], [800, 2200, 3200])
-        resonance = sum(
-            gain / (1 + 1j * (frequency - centre) / 90) for gain, centre in zip((1, 0.5, 0.2), formants, strict=True)
-        )
-        loudness = rng.uniform(0.3, 1) * (rng.random() > 0.15)
-        syllables.append(np.fft.irfft(np.fft.rfft(buzz - buzz.mean()) * resonance) * np.hanning(length) * loudness)
-    sound = np.concatenate(syllables)
-    return 0.7 * sound / np.abs(sound).max()
-
-
-def record(played: Floats, path: Floats, rng: np.random.Generator) -> Floats:
-    """The echo, with noise 30 dB below it and a loud click in one sample of a hundred."""
-    echo = np.convolve(played, path)[: played.size]
-    clicks = 10 * (rng.random(played.size) < 0.01) * rng.standard_normal(played.size)
-    return echo + echo.std() * (10**-1.5 * rng.standard_normal(played.size) + clicks)
-
-
-@cache
-def example() -> tuple[File, File]:
-    """What was played, and what was recorded."""
-    rng, path = np.random.default_rng(0), np.zeros(EXAMPLE_DELAY + max(EXAMPLE_TAPS) + 1)
-    path[EXAMPLE_DELAY + np.array(list(EXAMPLE_TAPS))] = list(EXAMPLE_TAPS.values())
-    played = babble(4, rng)
-    return File("played.wav", audio.encode(played, RATE)), File(
-        "recorded.wav", audio.encode(record(played, path, rng), RATE)
-    )
 
 
 @dataclass(frozen=True)
@@ -83,30 +53,46 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return self.found.related
+        return self.found.echo_reduction_db >= verdict.POOR_DB and not self.found.swapped
 
     @property
     def summary(self) -> str:
         return " ".join([self.found.verdict, *self.found.notes])
 
+    def scores(self) -> dict[str, Score]:
+        return {"reduction_db": Score("echo reduction (dB)", Estimate(self.found.echo_reduction_db), better="higher")}
+
     def tables(self) -> dict[str, Table]:
-        found, tap = self.found, np.arange(self.found.impulse_response.size)
-        return {"impulse-response": {"tap": tap, "delay_samples": found.delay + tap, "weight": found.impulse_response}}
+        found, over_time = self.found, self.found.over_time
+        tap, responses = np.arange(len(found.impulse_response)), np.atleast_2d(found.impulse_response.T)
+        names = ["weight"] if len(responses) == 1 else [f"weight_{i + 1}" for i in range(len(responses))]
+        return {
+            "impulse-response": {"tap": tap, "delay_samples": found.delay + tap}
+            | dict(zip(names, responses, strict=True)),
+            "over-time": dict(zip(("sample", "echo_db", "left_db", "delay_samples"), over_time, strict=True)),
+        }
 
 
-@shared(4)
-def _identified_example(taps: int) -> Identification:
-    return identify_system(*example(), n_taps=taps)
+@shared(2 * len(EXAMPLES))
+def _identified_example(name: str, taps: int) -> Identification:
+    return identify_system(*example(name), n_taps=taps or None)
 
 
-def run(settings: Settings, uploads: Sequence[File] = ()) -> Result:
-    """`uploads` are what was played, then what was recorded."""
+def run(settings: Settings, uploads: Sequence[inputs.Source] = ()) -> Result:
+    """`uploads` are what was played and what was recorded, or one file with both."""
+    taps = settings.echo_taps
     if not settings.own:
-        return Result(settings, _identified_example(settings.echo_taps))
+        return Result(settings, _identified_example(settings.example, taps))
+    if len(uploads) == 1:
+        return Result(settings, identify_system(uploads[0], None, taps or None, columns=settings.columns))
     if len(uploads) != 2:
-        raise InputError("Two recordings are needed: what was played, and what was recorded.")
-    return Result(settings, identify_system(uploads[0], uploads[1], settings.echo_taps))
+        raise InputError("Two recordings are needed, what was played and what was recorded, or one file with both.")
+    played, recorded = reversed(uploads) if settings.swap else uploads
+    return Result(settings, identify_system(played, recorded, taps or None))
 
 
 def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:
-    return {"residual.wav": partial(audio.encode, result.found.residual, result.found.rate or RATE)}
+    residual, rate = result.found.residual, result.found.rate
+    if rate:
+        return {"residual.wav": partial(audio.encode, residual, rate)}
+    return {"residual.csv": lambda: "\n".join(["residual", *map(repr, residual.tolist()), ""]).encode()}

@@ -75,7 +75,7 @@ class Canceller:
         if not alignment.found:  # a tone has no clear delay, and a few samples show none
             with part(1, 2, "Adapting"):
                 short = self._short(n_taps or self._brief_taps(), 0, 0)
-                return short and self._apply(short, beside_room=False)
+                return short and self._apply(short)
         with part(1, 3, "Removing the echo"):
             room, main = self._follow(alignment, None)
         with part(2, 3, "Trying a fixed response"):
@@ -107,26 +107,24 @@ class Canceller:
         if lengths and not self._changes(room):
             short = self._short(lengths[0], main.start, room.response.delay)
             if short and self._lead_db(short) < AS_GOOD_DB:
-                return self._apply(short, beside_room=False)
+                return self._apply(short)
         return room
 
     def _at_length(self, room: Cancellation, main: Piece, n_taps: int) -> Cancellation:
         """A fixed response of this length, unless the path changes and is clearly better followed."""
-        assert room.alignment
         with part(0, 2, "Adapting"):
             response = self._short(n_taps, main.start, room.response.delay) or room.response.window(n_taps)
-        lead = self._lead_db(response)
-        found = None
-        if lead > CLEARLY_BETTER_DB and self._changes(room):
+        found, lead = room, self._lead_db(response)
+        if lead < CLEARLY_BETTER_DB:
+            return self._apply(response, room.energies if lead > AS_GOOD_DB else None)
+        if room.alignment and self._changes(room):
             with part(1, 2, "Following the changes"):
                 found = replace(self._follow(room.alignment, n_taps)[0], response=response)
-            if self._lead_db(response) < CLEARLY_BETTER_DB:
-                found = None
-        found = found or self._apply(response, beside_room=lead > AS_GOOD_DB)
-        gain = room.energies.reduction_db - found.energies.reduction_db
-        return (
-            replace(found, open_length_db=room.energies.reduction_db) if min(gain, lead) > CLEARLY_BETTER_DB else found
-        )
+        if found is room or self._lead_db(response) < CLEARLY_BETTER_DB:
+            found = self._apply(response, found.energies)
+        if room.energies.reduction_db > found.energies.reduction_db + CLEARLY_BETTER_DB:
+            return replace(found, open_length_db=room.energies.reduction_db)
+        return found
 
     @staticmethod
     def _changes(room: Cancellation) -> bool:
@@ -165,19 +163,20 @@ class Canceller:
             weights.append((d - left).std() + 1e-30)
         return float(np.average(leads, weights=weights))
 
-    def _apply(self, response: Response, beside_room: bool) -> Cancellation:
-        """`beside_room`: the present residual is the better, so what this one adds to it is echo."""
-        energies = []
+    def _apply(self, response: Response, better: Energies | None = None) -> Cancellation:
+        """`better` describes the present residual, if that is the better one: all that this adds to it is echo."""
+        measured, added = [], []
         for start, stop in self._pieces():
             report(1.0, "Removing the echo")
-            echo, before = response.echo(self.played, start, stop), self._left(start, stop) if beside_room else None
+            echo, before = response.echo(self.played, start, stop), self.residual[start:stop].copy()
             self.residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo
-            left = self._left(start, stop)
-            missed = None if before is None else left - before
-            removed = _centred(echo) if missed is None else _centred(echo) + missed
-            measured = leftover.measure(removed, left, missed, self.hop, start)
-            energies.append(measured if missed is None else measured._replace(echo=measured.echo - measured.left))
-        return Cancellation(response, Energies.joined(energies))
+            if better:
+                change = (self.residual[start:stop] - before) / np.float64(self.recorded.unit)
+                added.append(leftover.power_over_time(_centred(change), self.hop))
+            else:
+                measured.append(leftover.measure(_centred(echo), self._left(start, stop), None, self.hop, start))
+        energies = better._replace(left=better.left + np.concatenate(added)) if better else Energies.joined(measured)
+        return Cancellation(response, energies)
 
     def _looks_swapped(self, alignment: Alignment, main: Piece) -> bool:
         """An echo comes after its sound, and dies away. If this one does not, see which way round fits better."""

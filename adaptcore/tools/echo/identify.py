@@ -29,7 +29,7 @@ PIECE_BYTES = 350_000  # for each sample of a hop and each channel, while a piec
 
 
 class OverTime(NamedTuple):
-    """About every 64 ms: the sample, the echo's level and what is left of it in dB, and the strongest arrival's delay."""
+    """About every 64 ms: the sample, the level of the echo and of what is left of it, and the delay."""
 
     sample: Floats
     echo_db: Floats

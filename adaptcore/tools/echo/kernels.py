@@ -116,7 +116,7 @@ def _advance(
 
 
 class Pass(NamedTuple):
-    """For each frame and band: the echo foreseen, and its variance. For each tap and band: the last w, and mean |w|²."""
+    """By frame and band: the echo foreseen, and its variance. By tap and band: the last w, and the mean |w|²."""
 
     echo: np.ndarray
     variance: np.ndarray
@@ -137,7 +137,8 @@ def _lanes(values: np.ndarray, fill: float = 0.0) -> Floats:
 def follow(played: np.ndarray, d: np.ndarray, v: np.ndarray, prior: np.ndarray, q: Floats) -> Pass:
     """Run from w = 0 and P = diag(prior). Every array but q has the bands last, and v is positive.
 
-    `played` is (frames + taps − 1, channels, bands) and `prior` (taps, channels, bands): X at frame t is played[t:][:taps].
+    `played` is (frames + taps − 1, channels, bands) and `prior` (taps, channels, bands).
+    X at frame t is played[t : t + taps].
     """
     (taps, channels, bands), frames = prior.shape, len(d)
     assert played.shape == (frames + taps - 1, channels, bands) and d.shape == v.shape == (len(q), bands)

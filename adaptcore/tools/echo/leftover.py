@@ -55,6 +55,10 @@ def _cells(samples: Floats, hop: int) -> Floats:
     )
 
 
+def power_over_time(samples: Floats, hop: int) -> Floats:
+    return _cells(samples, hop).sum(axis=1)
+
+
 def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int, start: int = 0) -> Energies:
     """`echo` is what was removed, and `doubt` a signal as strong as its likely error.
 
@@ -79,6 +83,6 @@ def lead_db(better: Floats, worse: Floats, echo: Floats, hop: int) -> float:
 
     The mean is of decibels, so that the near end's pauses count as much as its words.
     """
-    first, second, removed = (_cells(one, hop).sum(axis=1) for one in (*map(without_clicks, (better, worse)), echo))
+    first, second, removed = (power_over_time(one, hop) for one in (*map(without_clicks, (better, worse)), echo))
     floor = ROUNDING * removed.mean() + 1e-30
     return float(np.average(10 * np.log10((second + floor) / (first + floor)), weights=np.sqrt(removed) + 1e-30))

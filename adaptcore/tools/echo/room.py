@@ -75,7 +75,7 @@ class Room:
         return Piece(start, stop, response, *delays, energies, gain_db > MOVING_DB, fit.played_share)
 
     def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
-        """Aligning puts a jump into the playback. If it was the recording that skipped, the reverberation skipped too."""
+        """Aligning puts a jump into the playback. If the recording skipped instead, so did the reverberation."""
         alignment, taps, reach = self.alignment, response.shape[1], BLOCK * self.hop
         moment = alignment.starts[run] - first
         near = slice(max(0, moment - reach), min(d.size, moment + reach + taps))
