@@ -1,7 +1,9 @@
 """Rooms. The truth is the known echo: muting the near end would not pass."""
 
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
@@ -161,11 +163,11 @@ def test_distortion_gets_no_advice_to_use_more_taps(rng):
 
 
 def test_a_long_recording_takes_bounded_memory_and_reports_progress(monkeypatch, rng):
-    monkeypatch.setattr(threads, "WORKERS", 2)
-    monkeypatch.setattr(pieces, "gather", lambda work, items, stage: [work(item) for item in items])
+    monkeypatch.setattr(threads, "WORKERS", 1)
+    monkeypatch.setattr(pieces, "gather", partial(threads.gather, executor=ThreadPoolExecutor(1)))
     peaks, reserved, fractions = [], [], []
     monkeypatch.setattr(memory, "admission", lambda size: nullcontext(reserved.append(size)))
-    for seconds in (32, 96):  # read at 8 kHz, so 4 and 12 pieces
+    for seconds in (48, 96):  # at 8 kHz: 3 and 6 pieces
         played = babble(seconds // 2, rng).astype(np.float32)
         recorded = heard(played, room(rng, seconds=0.05)).astype(np.float32)
         fractions.clear()

@@ -21,7 +21,7 @@ REACH = 96  # hops by which the delay may wander either way
 BEFORE, AFTER = 16, 44  # hops around the strongest arrival in which others are looked for
 PIECE = 2048  # hops that are transformed at once
 ENOUGH = 0.25  # of the blocks must hold the echo, or it is looked for further off
-RELATED = 2.5  # blocks of evidence; a like syllable in unrelated speech gives up to two
+RELATED, CHANCE_EVIDENCE = 2.0, 0.06  # blocks of evidence that like syllables can give: once, and for each block
 CHANCE_MEDIAN = 2.5  # of a quarter hop's largest score; it is higher for a tone, whose scores are then scaled down
 PAIRED = 8  # blocks: slopes are taken over no longer a time, in which the path stays alike
 FEWEST_SLOPES = 6
@@ -146,11 +146,15 @@ class _Pair:
         runs = np.split(np.arange(count), np.flatnonzero(np.abs(np.diff(path)) > 1) + 1)
         return _Path(centre + lags[path], evidence, [run[evidence[run] > 0] for run in runs if evidence[run].any()])
 
+    def played_blocks(self) -> np.ndarray:
+        """The starts of those that are not silent."""
+        starts = range(0, self.x.size, self.block)
+        return np.array([start for start in starts if self.x[start : start + self.block].any()] or [0])
+
     def search(self) -> int:
         """The delay at which some of the playback's blocks are best found, anywhere in the recording."""
-        active = [start for start in range(0, self.x.size, self.block) if self.x[start : start + self.block].any()]
         found = []
-        for turn, start in enumerate(_spread(np.array(active or [0]), PROBES)):
+        for turn, start in enumerate(_spread(self.played_blocks(), PROBES)):
             probe = _cut(self.x, start, 2 * self.block)
             for first, stop in stft.pieces(self.d.size, PIECE * self.hop):
                 report((turn + first / self.d.size) / PROBES, "Searching for the delay")
@@ -239,5 +243,6 @@ def align(played: Track, recorded: Track, hop: int) -> Alignment:
     starts, delays, profile = _runs(pair, path)
     size = np.abs(profile[(AFTER - BEFORE) * hop :])
     arrivals = np.flatnonzero(size >= min(max(ARRIVAL * size.max(), CERTAIN), size[BEFORE * hop])) - BEFORE * hop
-    found = bool(path.evidence.sum() >= min(RELATED, path.evidence.size / 2))
+    blocks = min(path.evidence.size, pair.played_blocks().size)
+    found = bool(path.evidence.sum() >= min(RELATED + CHANCE_EVIDENCE * blocks, blocks / 2))
     return Alignment(played, starts, delays, drift, -int(arrivals[0]), int(arrivals[-1]), found)

@@ -25,6 +25,7 @@ MOST_GAIN = 30.0  # times the mean: where little was played, the recording's pow
 FIRST_Q, LEAST_Q = 3e-3, 1e-4  # the path's wander in a frame, as a share of its prior
 CATCH_UP = 0.1  # of its misfit is added to a direction's q
 MODEL_ERROR = 3e-4  # of the recording's power: no band model is better, so no frame is trusted more
+UNHEARD = 100.0  # times the loudest frame: a v that leaves a frame no say
 NEAR_END, CONTEST, MISFIT, SHAPE = (3, 5), (3, 41), 9, 17  # frames and bands that each is averaged over
 DECISIVE = 12.0  # the log odds for a direction, for each unit of its lead in log power
 
@@ -84,6 +85,8 @@ class Fit:
         self.D = rest + self._analyse(self.echo)
         heard = power(self.D)
         self.V = smooth(power(rest) + MODEL_ERROR * heard, *NEAR_END) + (1e-9 * heard.mean() + 1e-20)
+        cut = stft.OVERLAP - 1  # frames that reach past the recording's ends miss a part of their echo
+        self.V[:cut] = self.V[-cut - 1 :] = UNHEARD * heard.max(axis=0) + self.V.max()
 
     def _first_prior(self, taps: int) -> np.ndarray:
         """As if all of the recording were echo. Tap 0 is the earliest."""

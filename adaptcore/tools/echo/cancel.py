@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import signal
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.progress import part, report
@@ -12,7 +13,7 @@ from adaptcore.tools.echo.alignment import Alignment, align
 from adaptcore.tools.echo.bands import Fit, Span
 from adaptcore.tools.echo.leftover import Energies
 from adaptcore.tools.echo.room import PIECE, Piece, Room, convolve
-from adaptcore.tools.echo.track import Track
+from adaptcore.tools.echo.track import SINC_REACH, Track
 
 SHORT_TAPS = (128, 256)  # the lengths that a short path is given
 MOST_SHORT_TAPS = 1024  # beyond this the time-domain filter is too slow, and the bands give the response
@@ -21,6 +22,7 @@ BRIEF = 16_384  # samples: too few for a room, and so few that a short path is a
 SHORT_WORK, FEWEST_SAMPLES = 2**34, 2**17  # samples × taps² that a fixed path is learnt from, and a floor
 AS_GOOD_DB = 0.5  # a fixed response that leaves no more than this beyond a followed one is preferred
 CLEARLY_BETTER_DB = 3.0
+PASSED = 0.94  # of the band that was played at a lower rate
 TIE_DB = 0.1  # a plain delay fits both ways round
 
 
@@ -37,9 +39,17 @@ class Response(NamedTuple):
         first = int((running[n_taps:] - running[:-n_taps]).argmax())
         return Response(taps[:, first : first + n_taps], self.delay + first)
 
+    def since(self, delay: int) -> "Response":
+        return Response(self.taps[:, max(0, delay - self.delay) :], max(delay, self.delay))
+
+    def below(self, share: float) -> "Response":
+        """Faded out around this share of the band, beyond which it holds the converters' filters and noise."""
+        low_pass = signal.firwin(2 * round(SINC_REACH / share) + 1, share, window=("kaiser", 6.0))
+        return Response(signal.oaconvolve(self.taps, low_pass[None], "same", axes=1), self.delay)
+
     def echo(self, played: Track, start: int, stop: int) -> Floats:
         taps = self.taps.shape[1]
-        x = played.with_offset().read(start - self.delay - taps, stop - start + taps)
+        x = played.read(start - self.delay - taps, stop - start + taps)
         return convolve(x, self.taps)[taps:][: stop - start]
 
 
@@ -87,10 +97,12 @@ class Canceller:
         """Also returns the piece with the most echo, which gives the response."""
         pieces = Room.around(alignment, self.recorded, self.hop, n_taps).cancel(self.residual)
         main = max(pieces, key=lambda piece: piece.energies.echo.sum())
+        response, first = Response(main.response, main.delay), main.arrival - self.hop // 4
         # Before the first arrival lies only error. A narrow band does ring there, even before the sound was played.
-        first = main.arrival - self.hop // 4
-        first = max(first, min(0, main.arrival)) if self.played.step >= 1 else first
-        response = Response(main.response[:, max(0, first - main.delay) :], max(first, main.delay))
+        if self.played.step < 1:
+            response = response.below(PASSED * self.played.step).since(first)
+        else:
+            response = response.since(max(first, min(0, main.arrival)))
         energies = Energies.joined(piece.energies for piece in pieces)
         return Cancellation(response, energies, alignment, any(piece.moving for piece in pieces)), main
 
@@ -168,8 +180,11 @@ class Canceller:
         measured, added = [], []
         for start, stop in self._pieces():
             report(1.0, "Removing the echo")
-            echo, before = response.echo(self.played, start, stop), self.residual[start:stop].copy()
-            self.residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo
+            before, samples = self.residual[start:stop].copy(), self.recorded.samples[start:stop, 0]
+            # An offset in what was played may have passed through, as in a measurement, or be its coding's.
+            echoes = [response.echo(played, start, stop) for played in self.played.with_and_without_offset()]
+            echo = min(echoes, key=lambda one: np.linalg.norm(samples / np.float64(self.recorded.unit) - one))
+            self.residual[start:stop] = samples - self.recorded.unit * echo
             if better:
                 change = (self.residual[start:stop] - before) / np.float64(self.recorded.unit)
                 added.append(leftover.power_over_time(_centred(change), self.hop))

@@ -18,6 +18,7 @@ QUIET = 0.1  # the share of cells that hold only steady noise
 TALKER_PAUSES = 0.15  # the share of the echo during which the near end is taken to be silent
 LEAK_RANGE = 25.0  # times the leak in those pauses: a residual up to this counts as echo, and beyond it as the talker
 DOUBT_RANGE = NOISE_RANGE = 2.0  # likewise, times the filter's own doubt and the steady noise
+FAINT = 5e-4  # of the echo: a residual under this always counts as echo
 ROUNDING = 1e-12  # of the power; single precision shows nothing fainter
 
 
@@ -71,7 +72,7 @@ def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int, star
         lingering[t] += LINGERS * lingering[t - 1]
     lingering += ROUNDING * removed.mean() + 1e-30
     leak = np.quantile(rest / lingering, TALKER_PAUSES, weights=lingering, method="inverted_cdf")
-    likely = LEAK_RANGE * leak * lingering + NOISE_RANGE * np.quantile(rest, QUIET, axis=0)
+    likely = max(LEAK_RANGE * leak, FAINT) * lingering + NOISE_RANGE * np.quantile(rest, QUIET, axis=0)
     if doubt is not None:
         likely += DOUBT_RANGE * _cells(doubt, hop)
     left = (np.minimum(rest, likely) + ROUNDING * removed).sum(axis=1)

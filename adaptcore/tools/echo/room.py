@@ -16,7 +16,8 @@ from adaptcore.tools.echo.leftover import Energies
 from adaptcore.tools.echo.track import Track
 
 PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
-MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed
+MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed,
+MOVING_SHARE = 3e-3  # if the two also differ by this share of the echo, which is more than the bands' own error
 
 
 class Piece(NamedTuple):
@@ -63,6 +64,7 @@ class Room:
         response = fit.response()
         fixed = convolve(x, response)[early + lead :][: d.size]
         gain_db = leftover.lead_db(d - fit.echo, d - fixed, fit.echo, hop)
+        moving = gain_db > MOVING_DB and (fixed - fit.echo).var() > MOVING_SHARE * fit.echo.var()
         echo = fit.echo if gain_db > 0 else fixed
         for run, moment in enumerate(self.alignment.starts):
             if run and first < moment < last:
@@ -72,7 +74,7 @@ class Room:
         energies = leftover.measure(echo[inner], (d - echo)[inner], fit.doubt[inner], hop, start)
         strongest = round(self.alignment.delays[0])
         delays = strongest - lead, strongest - self.alignment.before
-        return Piece(start, stop, response, *delays, energies, gain_db > MOVING_DB, fit.played_share)
+        return Piece(start, stop, response, *delays, energies, bool(moving), fit.played_share)
 
     def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
         """Aligning puts a jump into the playback. If the recording skipped instead, so did the reverberation."""

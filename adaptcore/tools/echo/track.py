@@ -62,8 +62,8 @@ class Track:
     def channels(self) -> int:
         return self.samples.shape[1]
 
-    def with_offset(self) -> Self:
-        return replace(self, centre=0 * self.centre)
+    def with_and_without_offset(self) -> list[Self]:
+        return [replace(self, centre=0 * self.centre), self] if self.centre.any() else [self]
 
     def slowed(self, drift: float) -> Self:
         """As heard by a clock on which every tick adds `drift` to the delay."""
