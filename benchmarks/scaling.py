@@ -15,7 +15,7 @@ import psutil
 from adaptcore import catalog, samples, separate_images
 from adaptcore.files import audio, raster
 from adaptcore.reports import export
-from adaptcore.sparse.echo_experiment import RATE, babble, record
+from adaptcore.sparse.echo_examples import RATE, babble, record
 from benchmarks.timing import duration, race, row
 
 seeds = count(1000)
