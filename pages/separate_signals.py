@@ -1,11 +1,8 @@
-from contextlib import suppress
-
 import streamlit as st
 
-from adaptcore.core.errors import InputError
 from adaptcore.files import audio
-from adaptcore.ica.signal_examples import DESCRIPTIONS
-from adaptcore.ica.signal_experiment import Result, Settings, inputs_for
+from adaptcore.ica.signal_examples import DESCRIPTIONS, example
+from adaptcore.ica.signal_experiment import Result, Settings
 from adaptcore.ica.signal_figures import CHANNELS_DRAWN, window_rows
 from adaptcore.tools.signals import channels
 from adaptcore.ui import sharing, uploads
@@ -58,9 +55,8 @@ with page.side:
         st.caption(DESCRIPTIONS[controls["example"]])
     dropping = st.container()
     controls.show("start", "stop")
-    with suppress(InputError):  # the board names the cause
-        names = channels.names_in(inputs_for(controls.read(), held))
-        controls.pick("columns", dict(enumerate(names, 1)), "All that are measurements", on_change=renumber)
+    names = channels.names_in(held if controls["own"] else [example(controls["example"])])
+    controls.pick("columns", dict(enumerate(names, 1)), "All that are measurements", on_change=renumber)
     controls.show("components", on_change=renumber)
     drawing = st.container()
     page.lessons()

@@ -71,7 +71,7 @@ def layout_of(file: File, separator: str | None = None) -> Layout:
     filled = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     rows = [row for _, row in filled]
     cells = pd.DataFrame(dict(enumerate(zip_longest(*rows, fillvalue=""))), dtype=str)
-    style, numbers = _style(cells, separator, file.name)
+    style, numbers = _style(cells, separator, file)
 
     body = slice(len(cells) // 2, None)
     numeric = 2 * np.isfinite(numbers[body]).sum(axis=0) > (cells[body] != "").sum().to_numpy()
@@ -79,6 +79,11 @@ def layout_of(file: File, separator: str | None = None) -> Layout:
         raise InputError(f"{file.name} holds no columns of numbers.")
     start = _first_data_row(numbers, numeric, (cells != "").to_numpy())
     above, width = rows[:start], max(map(len, rows[start:]))
+    if separator == "," and above and _split_at_decimals(above[-1], numbers[start:, :width]):
+        raise InputError(
+            f"{file.name} has {len(above[-1])} names over {width} columns, so its commas seem to mark both decimals "
+            "and cells. Save it with semicolons or tabs between the cells."
+        )
     wordy = [i for i in range(width) if not numeric[i] and _holds_words(cells[i][start:])]
     return Layout(encoding, separator, style, filled[start][0] - 1, _names(above, width, numeric[:width]), wordy)
 
@@ -95,7 +100,7 @@ def _text(file: File, encoding: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(file.data), encoding, errors="replace")
 
 
-def _style(cells: pd.DataFrame, separator: str, name: str) -> tuple[Style, np.ndarray]:
+def _style(cells: pd.DataFrame, separator: str, file: File) -> tuple[Style, np.ndarray]:
     """The style in which more cells are numbers, and those numbers."""
     flat = pd.Series(cells.to_numpy().ravel(), dtype=str)
     point, comma = (style.numbers(flat) for style in (_POINT, _COMMA))
@@ -103,11 +108,20 @@ def _style(cells: pd.DataFrame, separator: str, name: str) -> tuple[Style, np.nd
     two_ways = flat[(np.abs(point - comma) > 0) & flat.str.contains(",")]
     if lead == 0 and len(two_ways) and separator != ";":
         raise InputError(
-            f'{name}: the comma in "{two_ways.iloc[0]}" may mark decimals or thousands. '
+            f'{file.name}: the comma in "{two_ways.iloc[0]}" may mark decimals or thousands. '
             "Save it with decimal points, and no marks between thousands."
         )
-    style, numbers = (_COMMA, comma) if lead > 0 or (lead == 0 and len(two_ways)) else (_POINT, point)
+    if lead == 0 and separator != ",":  # the fractions may begin further down
+        lead = len(two_ways) or file.data.count(b",") - file.data.count(b".")
+    style, numbers = (_COMMA, comma) if lead > 0 else (_POINT, point)
     return style, numbers.reshape(cells.shape)
+
+
+def _split_at_decimals(header: list[str], numbers: np.ndarray) -> bool:
+    """Whole numbers under about half as many names."""
+    width, title = numbers.shape[1], len(header) == 1 and " " in header[0]
+    whole = bool((numbers % 1 == 0).all() and (numbers[:, -1] >= 0).all())
+    return whole and not title and width / 2 <= len(header) < width
 
 
 def _first_data_row(numbers: np.ndarray, numeric: np.ndarray, filled: np.ndarray) -> int:
@@ -134,7 +148,7 @@ def _names(above: list[list[str]], width: int, numeric: np.ndarray) -> list[str]
     headers = []
     for row in above[:-3:-1]:
         row = [row[0].lstrip("#% "), *row[1:]] if row[0] not in ("#", "%") or len(row) <= width else row[1:]
-        row = [""] * (len(row) == width - 1 and not numeric[0]) + row  # R leaves the rows' names unnamed
+        row = [""] * (len(row) == width - 1 and bool(numeric[-1])) + row  # R and pandas leave the index unnamed
         named = [name for name, number in zip(row, numeric, strict=False) if name and number]
         if not any(row[width:]) and len(named) >= max(numeric.sum() - 1, min(numeric.sum(), 2)):
             headers.append((len(set(named)) < len(named), (row + [""] * width)[:width]))
@@ -177,7 +191,7 @@ def _chunks(file: File, layout: Layout) -> Iterator[pd.DataFrame]:
     as_written = {"skip_blank_lines": False, "keep_default_na": False, "na_values": [""], "low_memory": False}
     try:
         for chunk in pd.read_csv(text, skipinitialspace=True, **options, **as_written):
-            progress.report(text.buffer.tell() / len(file.data), "Reading the table")
+            progress.report(text.buffer.tell() / len(file.data), "Reading the table")  # type: ignore[attr-defined]
             yield chunk.dropna(how="all")
     except pd.errors.ParserError as error:
         if long := re.search(r"line (\d+), saw (\d+)", str(error)):

@@ -48,12 +48,17 @@ def named(columns: list[Column]) -> list[Column]:
 
 
 def is_blank(column: Column) -> bool:
-    return (
-        column.text is None
-        and column.fault is not None
-        and not column.fault[1]
-        and not np.isfinite(column.values).any()
-    )
+    return column.text is None and column.fault is not None and not column.fault[1] and _has_no_number(column)
+
+
+def is_words(column: Column) -> bool:
+    """With even one number, it is a measurement with gaps."""
+    dates = column.fault is None
+    return is_blank(column) or (column.text is not None and (dates or _has_no_number(column)))
+
+
+def _has_no_number(column: Column) -> bool:
+    return not np.isfinite(column.values).any()
 
 
 def as_times(column: Column) -> Column:

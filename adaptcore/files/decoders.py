@@ -7,6 +7,7 @@ deeper files of those formats, pi-heif reads HEIC, and tifffile reads TIFF.
 import io
 import math
 from contextlib import suppress
+from typing import Any
 
 import cv2
 import numpy as np
@@ -66,7 +67,8 @@ def _everyday(image: Image.Image, longest: int | None, admit: Admit) -> Stored:
         shrink = longest / max(image.size)
         image.draft(None, (math.ceil(image.width * shrink), math.ceil(image.height * shrink)))
     admit(area, _PILLOW_BYTES * image.width * image.height)
-    facts = _facts(image) | {"reduced": area / (image.width * image.height)}
+    facts = _facts(image)
+    facts["reduced"] = area / (image.width * image.height)
     if image.mode[0] in "IF":
         return Stored.of(np.asarray(image), **facts)
     alpha = image.has_transparency_data
@@ -74,7 +76,7 @@ def _everyday(image: Image.Image, longest: int | None, admit: Admit) -> Stored:
     return Stored(_PillowRows(image, mode), 255, alpha, **facts)
 
 
-def _facts(image: Image.Image) -> dict:
+def _facts(image: Image.Image) -> dict[str, Any]:
     more_frames, orientation = getattr(image, "is_animated", False), 1
     image.load()  # some metadata follow the pixels
     with suppress(Exception):  # faulty EXIF data are common, and leave the pixels whole
@@ -95,7 +97,7 @@ def _depth(image: Image.Image, data: bytes) -> int:
 
 
 def _ppm_white(image: Image.Image) -> int:
-    arguments = image.tile[0].args
+    arguments = image.tile[0].args  # type: ignore[attr-defined]
     return int(arguments[1]) if isinstance(arguments, tuple) else 65535 if image.mode == "I" else 255
 
 

@@ -59,7 +59,8 @@ class Stored:
         samples = np.atleast_3d(samples)
         bits = {"bool": 1, "uint8": bits or 8, "uint16": bits}.get(samples.dtype.name)
         white = 2**bits - 1 if bits and bits < 16 else None
-        return cls(samples, **{"white": white, "alpha": samples.shape[2] in (2, 4)} | facts)
+        facts = {"white": white, "alpha": samples.shape[2] in (2, 4)} | facts
+        return cls(samples, **facts)
 
     @property
     def colours(self) -> int:
@@ -89,7 +90,7 @@ def develop(stored: Stored, span: Span) -> np.ndarray:
     """Opaque sRGB, (h, w) or (h, w, 3). Integers that span their type keep it; all else becomes float32."""
     samples, grey = stored.samples, stored.colours == 1
     height, width = samples.shape[:2]
-    dtype = np.dtype(np.uint8 if stored.white and stored.white <= 255 else np.float32)
+    dtype: np.dtype = np.dtype(np.uint8 if stored.white and stored.white <= 255 else np.float32)
     dtype = np.dtype(np.uint16) if span == (0, 65535) else dtype
     to_srgb = _colour_transform(stored)
     fills_type = dtype == samples.dtype and span == (0, 1 if dtype.kind == "f" else np.iinfo(dtype).max)

@@ -12,7 +12,17 @@ import numpy as np
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.files import File, FileSource, arrays, memory, read_file
-from adaptcore.files.columns import Column, as_times, columns_of, is_axis, is_blank, is_counter, named, unnamed
+from adaptcore.files.columns import (
+    Column,
+    as_times,
+    columns_of,
+    is_axis,
+    is_blank,
+    is_counter,
+    is_words,
+    named,
+    unnamed,
+)
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".asc", ".xlsx", ".xlsm", ".xls", ".ods", ".npy", ".npz", ".mat")
 MAX_CELLS = 64_000_000
@@ -102,7 +112,7 @@ def table_of(name: str, columns: Sequence[Column], notes: Sequence[str] = ()) ->
     columns = [as_times(column) for column in columns]
     axes = [i for i, column in enumerate(columns) if is_axis(column, first=i < 2)]
     axis = min(axes, key=lambda i: is_counter(columns[i].values), default=None)
-    words = [i for i, column in enumerate(columns) if i not in axes and (column.text is not None or is_blank(column))]
+    words = [i for i, column in enumerate(columns) if i not in axes and is_words(column)]
     if words:
         notes = [*notes, f"Left out, for holding no numbers: {', '.join(columns[i].name for i in words)}."]
     signals = tuple(i for i in range(len(columns)) if i not in (*axes, *words))

@@ -123,13 +123,10 @@ class Result:
         return {"components": components, "mixing": {"channel": found.channels.names, **weights}}
 
 
-def inputs_for(settings: Settings, uploads: Sequence[Input]) -> Sequence[Input]:
-    return uploads if settings.own else [example(settings.example)]
-
-
 def run(settings: Settings, uploads: Sequence[Input] = ()) -> Result:
     """`uploads` are one table, or sounds."""
-    inputs, chosen = inputs_for(settings, uploads), [number - 1 for number in settings.columns] or None
+    inputs = uploads if settings.own else [example(settings.example)]
+    chosen = [number - 1 for number in settings.columns] or None
     if not inputs:
         raise InputError("Give one table, or one or more sound files.")
     key = (*map(ref, inputs), settings.columns, settings.components)

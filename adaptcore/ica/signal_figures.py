@@ -62,7 +62,10 @@ def _reach(outline: Outline, centres: Floats) -> Floats:
 
 
 def _trace(x: Floats, y: Floats, colour: str, name: str) -> Trace:
-    exact = {"dtype": "f8", "bdata": base64.b64encode(x.astype("<f8")).decode()}  # hours of sound outrun float32
+    exact = {
+        "dtype": "f8",
+        "bdata": base64.b64encode(x.astype("<f8").tobytes()).decode(),
+    }  # hours of sound outrun float32
     trace = charts.guide([], y, name, colour, "solid", 1.1)
     return trace | {"x": exact, "legendgroup": name, "line": trace["line"] | {"simplify": False}}
 

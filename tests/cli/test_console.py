@@ -29,6 +29,12 @@ def test_a_cp1252_console_gets_symbols_spelled_out(tmp_path):
     assert "é eta0 -2 lambda ~.json cannot be read" in done.stderr.decode("cp1252")
 
 
+def test_the_algorithms_load_where_numba_can_keep_no_cache():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    program = "from adaptcore import FastICA, GRKRSL, MollerMCA, identify_system, separate_images"
+    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT, env=os.environ | nowhere).returncode == 0
+
+
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not on PATH")
 @pytest.mark.parametrize(
     ("present", "python", "remade"),

@@ -61,6 +61,7 @@ def test_however_it_was_saved_the_table_is_the_same(style, encoding, above, end)
     [
         (saved(np.savetxt, ROWS, "%10.4f"), ("column 1", "column 2")),
         (saved(np.savetxt, ROWS, header="t a b c"), ("t", "a")),
+        (text(header=NAMES[1:], separator=" ").replace('"Fp1 µV"', "Fp1"), ("column 1", "Fp1")),
         (text(header=(), above="My data\n"), ("column 1", "column 2")),
         (text(header=("0", "1", "2", "3")), ("0", "1")),
         (text(header=("t", "450", "520", "630")), ("t", "450")),
@@ -75,7 +76,7 @@ def test_however_it_was_saved_the_table_is_the_same(style, encoding, above, end)
         (saved(np.savez_compressed, t=TIME, x=SIGNALS, rate=250), ("t", "x 1")),
         (saved(savemat, {"EEG": {"times": TIME, "data": SIGNALS.T, "srate": 250}}), ("EEG.times", "EEG.data 1")),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_other_layouts_and_formats(data, names):
     table = read(data)
@@ -87,6 +88,12 @@ def test_other_layouts_and_formats(data, names):
 def test_marks_between_thousands(marks, separator):
     rows = [[f"{100 * value:,.2f}".translate(str.maketrans(",.", marks)) for value in row] for row in SIGNALS]
     np.testing.assert_allclose(read(text(rows, (), separator)).select(), 100 * SIGNALS)
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_a_long_silence_at_the_start_hides_no_decimals(decimal):
+    table = read(text([[0, 0, 0]] * 500 + SIGNALS.round(3).tolist(), (), ";", decimal))
+    np.testing.assert_allclose(table.select()[500:], SIGNALS.round(3))
 
 
 START = datetime.datetime(2024, 1, 2, 3, 4, 5)
@@ -141,6 +148,8 @@ def test_a_gap_or_a_word_is_named_by_row_and_column(row, cell, excel, monkeypatc
         (bytes(range(256)) * 9, "not a table|no columns of numbers"),
         ("a\tb\n" + "1,234\t5,678\n2,345\t999\n" * 5, 'the comma in "1,234" may mark decimals or thousands'),
         ("1,5 2,25\n3,5 -1,75\n" * 9, "row 1, column 2 holds"),
+        (text().replace(".", ","), "commas seem to mark both decimals and cells"),
+        (text([[*row, "NA" if row[0] else 1.5] for row in ROWS], ()), 'row 2, column 5 holds "NA"'),
         (text(ROWS * 10) + "1,2,3,4,5\n", "row 402 has 5 cells"),
         (saved(np.save, np.array([{}, {}])), "holds Python objects"),
         (pickle.dumps(ROWS), "not a table|no columns of numbers"),
@@ -150,7 +159,7 @@ def test_a_gap_or_a_word_is_named_by_row_and_column(row, cell, excel, monkeypatc
         (b"MATLAB 7.3 MAT-file" + bytes(200), "-v7"),
         (text([[1.5] * 1025] * 2, ()), "the limit is 1,024"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_refusals_name_the_file_and_the_cause(data, cause):
     with pytest.raises(InputError, match=f"mine.csv.*({cause})"):

@@ -1,9 +1,10 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import soundfile
-from browsing import MAIN, button, download, query, summary, upload
+from browsing import MAIN, button, download, summary, upload
 from playwright.sync_api import expect
 
 from adaptcore.ica import signal_examples
@@ -40,7 +41,7 @@ def test_a_table_is_cleaned_and_a_zoom_shows_its_samples(visit):
     page.mouse.up()
     step = f"{MAIN}?.calcdata?.[0][1].x - {MAIN}?.calcdata?.[0][0].x"
     page.wait_for_function(f"Math.abs({step} - 0.01) < 1e-6")
-    assert 0.49 < float(query(page)["start"]) < 0.51
+    expect(page).to_have_url(re.compile(r"start=0\.(49|5)"))
     area.dblclick()
     page.wait_for_function(f"{MAIN}?.layout?.xaxis.range[1] > 399")
 

@@ -66,6 +66,7 @@ class Separation:
 
     def files(self, dropped: Sequence[int]) -> dict[str, Callable[[], bytes]]:
         """Each is made on demand."""
+        files: dict[str, Callable[[], bytes]]
         if self.channels.rate is None:
             files = {"sources.csv": self._sources_csv, "cleaned.csv": partial(self._cleaned_csv, dropped)}
         else:
@@ -81,8 +82,8 @@ class Separation:
         return self._wav(lambda rows: gain * source(rows), 1)
 
     def _wav(self, signal: Signal, width: int) -> bytes:
-        samples = np.empty((len(self.channels.values), width), np.float32)
-        with memory.reserve(2 * samples.nbytes):
+        with memory.reserve(2 * 4 * width * len(self.channels.values)):  # float32 samples, and the file
+            samples = np.empty((len(self.channels.values), width), np.float32)
             for rows in self.blocks():
                 samples[rows] = signal(rows)
             return audio.encode(samples, self.channels.rate or 1)
