@@ -46,7 +46,7 @@ def compare(taps: int) -> None:
     """Medians of turns in rotation: the peer's time depends on where its arrays happen to lie in memory."""
     signals = Scenario(samples=max(2000, 20_000 * 16 // taps)).draw(np.random.default_rng(0))
     x, d = signals.x, signals.d
-    rivals = [
+    rivals: list[Callable[[], object]] = [
         partial(plain_rls, x, d, taps, FORGETTING),
         lambda: GRKRSL(taps, beta=0.1, sigma=0.05, p0=0.1, forgetting=FORGETTING).run(x, d),
         lambda: GRKRSL(taps, forgetting=FORGETTING).run(x, d),

@@ -2,243 +2,192 @@
 
 import json
 import math
-from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 
 from adaptcore.core import progress
-from adaptcore.core.checks import Floats
-from adaptcore.core.errors import InputError
-from adaptcore.core.sparse.estimator import GRKRSL
-from adaptcore.core.sparse.kernels import Rule
-from adaptcore.lab import montecarlo
-from adaptcore.lab.settings import box, numbers, slider, views
-from adaptcore.lab.study import Table
-from adaptcore.sparse import cost
+from adaptcore.core.sparse.state import FilterRun
+from adaptcore.lab import intervals, montecarlo
+from adaptcore.lab.intervals import Estimate
+from adaptcore.lab.study import Score, Table
+from adaptcore.lab.sweep import sweepable
+from adaptcore.sparse import cost, methods, simulation
+from adaptcore.sparse.methods import GRKRSL_SPC
+from adaptcore.sparse.prediction import Theory, predicted
 from adaptcore.sparse.scenario import Scenario, Signals
+from adaptcore.sparse.settings import Settings
 from adaptcore.sparse.simulation import LEVEL_DB, Curve, learning_curve
 
-GRKRSL_SPC = "GRKRSL-SPC"
-SWEEP_LAM, SWEEP_ALPHA = (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0), (1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0)
-SPARSITY_POINTS = 8
-# In units of `Settings.work`, of which a core does about 5e9 a second.
-DRAFT_WORK, MOST_WORK = 2.5e8, 6e11
+PRESETS_FILE = Path(__file__).with_name("presets.json")  # written by examples/tune_cases.py
+PRESETS = {
+    f"{s.sparsity}/{s.taps}, {s.noise} noise, α = {s.alpha:g}": s
+    for s in (Settings(**values) for values in json.loads(PRESETS_FILE.read_text()))
+}
+VIEWING = ("trials", "seed", "view", "sweep_x", "sweep_y", "sweep_score")  # not part of a case
+THEORY_TOLERANCE_DB = 1.5
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings(Scenario):
-    page = "sparse-filter"
-
-    lam: float = slider(
-        2.0,
-        0,
-        8,
-        0.1,
-        "λ · risk sensitivity",
-        "How much more a moderate error counts than a small one. 0 gives RGMCC-SPC.",
-    )
-    alpha: float = slider(
-        4.0,
-        1,
-        8,
-        0.1,
-        "α · kernel shape",
-        "2 is a Gaussian kernel. Higher is flatter near zero, with a sharper cut-off.",
-    )
-    beta: float = slider(0.1, 0.01, 2, 0.01, "β · kernel sharpness", "Errors far beyond β^(−1/α) are ignored.")
-    rho: float = slider(
-        20.0,
-        0,
-        500,
-        1,
-        "ρ · pull towards zero",
-        "The strength of the sparsity penalty. Too much for σ makes small taps oscillate.",
-    )
-    sigma: float = slider(0.05, 0.01, 0.5, 0.01, "σ · reach of the pull", "Taps much larger than σ are left alone.")
-    forgetting: float = slider(0.995, 0.9, 1, 0.001, "μ · forgetting factor", "The memory is about 1/(1 − μ) samples.")
-    p0: float = box(0.1, 0.001, 1000, "p₀ · initial P", "P starts as p₀·I. Larger values make the first steps bolder.")
-    rgmcc: tuple[float, ...] = numbers(
-        (), 0, 1000, (0, 3), "RGMCC-SPC's own β, ρ, p₀", "Leave it empty to share those above."
-    )
-    rgmccvc: tuple[float, ...] = numbers(
-        (), 0, 1000, (0, 4), "RGMCCVC-SPC's own β, ρ, p₀, centre rate", "Leave it empty to share those above."
-    )
-    view: str = views(
-        learning="Learning",
-        loss="Loss",
-        shape="Sweep λ, α",
-        sparsity="Sweep sparsity",
-        cost="Cost",
-    )
-
-    @classmethod
-    def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if name not in ("own", "echo_taps")}  # now on /echo
-
-    def validate(self) -> None:
-        for name in ("rgmcc", "rgmccvc"):
-            own, spec = getattr(self, name), self.spec(name)
-            if own and (len(own) != spec.length[1] or own[2] < 0.001 or max(own[3:], default=0) > 1):
-                raise InputError(
-                    f"{name} must be empty, or hold {spec.label}; with p₀ at least 0.001 and a rate of at most 1."
-                )
-        if self.work > MOST_WORK:
-            raise InputError(
-                f"trials: at most {int(self.trials * MOST_WORK / self.work)} fit "
-                "in this view with these taps and samples."
-            )
-
-    def rules(self) -> dict[str, Rule]:
-        """The filters that are compared. A new baseline is a new line here."""
-
-        def robust(own: tuple[float, ...] = ()) -> dict[str, Any]:
-            shared = {name: getattr(self, name) for name in ("alpha", "beta", "forgetting", "rho", "sigma", "p0")}
-            return shared | dict(zip(("beta", "rho", "p0", "centre_rate"), own, strict=False))
-
-        return {
-            GRKRSL_SPC: GRKRSL(1, lam=self.lam, **robust()).rule,
-            "RGMCC-SPC": GRKRSL.rgmcc(1, **robust(self.rgmcc)).rule,
-            "RGMCCVC-SPC": GRKRSL.rgmccvc(1, **robust(self.rgmccvc)).rule,
-            "RLS": GRKRSL.rls(1, self.forgetting, self.p0).rule,
-        }
-
-    @property
-    def work(self) -> float:
-        curves = {"shape": 4 + len(SWEEP_LAM) * len(SWEEP_ALPHA), "sparsity": 4 + 4 * SPARSITY_POINTS}.get(self.view, 4)
-        return curves * self.trials * self.samples * (self.taps**2 + 600)
-
-    def draft(self, moved: Collection[str]) -> Self:
-        # New signals leave no curve in the cache, so they get fewer trials.
-        affordable = DRAFT_WORK * (1 if Scenario.specs().keys().isdisjoint(moved) else 0.4)
-        # The (λ, α) sweep does not depend on λ or α, so fewer trials would only redo what is cached.
-        share = 1 if self.view == "shape" else affordable / self.work
-        return self.but(trials=min(self.trials, max(2, int(self.trials * share))))
-
-
-def _presets() -> dict[str, Settings]:
-    tuned = (
-        Settings(trials=100, samples=2000, **values)
-        for values in json.loads(Path(__file__).with_name("presets.json").read_text())
-    )
-    return {f"{s.sparsity}/{s.taps}, {s.noise} noise, α = {s.alpha:g}": s for s in tuned}
-
-
-PRESETS = _presets()  # the paper's cases, as tuned by benchmarks/tune_filters.py
+def as_case(settings: Settings, case: Settings) -> Settings:
+    """The case, looked at as these settings are."""
+    return case.but(**{name: getattr(settings, name) for name in VIEWING})
 
 
 @dataclass(frozen=True)
 class Result:
-    """`signals` are the first trial's. `sweep` holds steady MSDs in a sweep view, and `nanoseconds` times in "cost"."""
+    """`nanoseconds` holds the time of a sample, in the view "cost"."""
 
     settings: Settings
     curves: dict[str, Curve]
-    signals: Signals
-    sweep: Table
     nanoseconds: dict[str, float]
 
+    @cached_property
+    def signals(self) -> Signals:
+        """The first trial's."""
+        return montecarlo.drawn(Scenario.part_of(self.settings), 0)
+
+    @cached_property
+    def first_runs(self) -> dict[str, FilterRun]:
+        s, every = self.settings, simulation.every(self.settings)
+        return {name: rule.run(s.taps, self.signals.x, self.signals.d, every) for name, rule in s.rules().items()}
+
+    @cached_property
+    def theory(self) -> Theory:
+        curve = self.curves[GRKRSL_SPC]
+        if curve.stalled or curve.blown_up or (curve.lost_or_late and curve.kept.all()):
+            return Theory(None, "it leaves out failed trials")
+        return predicted(Scenario.part_of(self.settings, trials=1, seed=0), methods.robust(self.settings))
+
     def steady(self, name: str = GRKRSL_SPC) -> float:
-        return self.curves[name].steady_db
+        return self.curves[name].steady.value
+
+    def lead(self, rival: str) -> Estimate:
+        return self.curves[GRKRSL_SPC].lead_over(self.curves[rival])
+
+    @property
+    def rivals(self) -> list[str]:
+        """The best first."""
+        return sorted(self.curves.keys() - {GRKRSL_SPC}, key=lambda name: (self.steady(name), name))
 
     @property
     def ok(self) -> bool:
-        return not any(curve.stalled for curve in self.curves.values()) and self.steady() < 0
+        return not any(curve.stalled or curve.blown_up for curve in self.curves.values()) and self.steady() < 0
 
     @property
     def summary(self) -> str:
-        s = self.settings
-        levels = ", ".join(f"{name} {curve.steady_db:.1f} dB" for name, curve in self.curves.items()).replace(
-            " -", " −"
-        )
-        if any(
-            s.but(trials=preset.trials, seed=preset.seed, view=preset.view) == preset for preset in PRESETS.values()
-        ):
-            return (
-                f"Steady MSD: {levels}. The robust filters were tuned alike, to one speed, on another seed. "
-                f"{self._trouble}"
-            ).strip()
-        untuned = (
-            "" if s.rgmcc or s.rgmccvc else "The robust filters share β and ρ here; the paper's cases tune each one."
-        )
-        return f"Steady MSD: {levels}. {self._trouble or untuned}".strip()
+        parts = [*self._failures(), self._outcome(), self._speeds(), *self._lost_taps(), self._theory(), self._origin()]
+        return " ".join(filter(None, parts))
 
-    @property
-    def _trouble(self) -> str:
-        trials = self.settings.trials
+    def _failures(self) -> list[str]:
+        among, failures = f"of {self.settings.trials} trials", []
         for name, curve in self.curves.items():
-            if curve.stalled:
-                return (
-                    f"{name} stalled in {curve.stalled} of {trials} trials: "
-                    "it takes nearly every error for an outlier. Lower β or ρ."
-                )
-        for name, curve in self.curves.items():
-            if curve.trapped:
-                return f"In {curve.trapped} of {trials} trials {name} holds a true tap near zero. A smaller ρ frees it."
-        return (
-            f"{GRKRSL_SPC} is no better than guessing zero: try a smaller ρ or β, or a longer memory μ."
-            if self.steady() >= 0
-            else ""
-        )
+            if curve.blown_up:
+                failures.append(f"{name} blew up in {curve.blown_up} {among}.")
+            elif curve.stalled:
+                failures.append(f"{name} stalled in {curve.stalled} {among}, taking most errors for outliers.")
+        return failures
+
+    def _outcome(self) -> str:
+        steady = self.curves[GRKRSL_SPC].steady
+        if steady.value >= 0:
+            return f"{GRKRSL_SPC} is no better than guessing zero."
+        text, rivals = f"{GRKRSL_SPC} ends at {steady} dB", self.rivals
+        if not rivals or self.curves[rivals[0]].blown_up:
+            return f"{text}."
+        rival, lead = rivals[0], self.lead(rivals[0])
+        if math.isnan(lead.margin):
+            return f"{text} and {rival} at {self.curves[rival].steady} dB; one trial cannot tell which is better."
+        if not lead.clear:
+            return f"{text}, with no clear difference from {rival} ({lead} dB)."
+        if lead.value > 0:
+            return f"{text}, ahead of {rival} by {lead} dB."
+        return f"{text}, behind {rival} by {self.curves[rival].lead_over(self.curves[GRKRSL_SPC])} dB."
+
+    def _speeds(self) -> str:
+        """A lead means little unless the speeds are alike."""
+        times = [self.curves[name].arrival for name in (GRKRSL_SPC, *self.rivals[:1])]
+        if len(times) < 2 or np.isnan(times).any():
+            return ""
+        return f"They reach {Estimate(LEVEL_DB)} dB after {times[0]:.0f} and {times[1]:.0f} samples."
+
+    def _lost_taps(self) -> list[str]:
+        return [
+            f"{name} lost a true tap{', or found it late,' if curve.lost_or_late > curve.lost else ''} in "
+            f"{curve.lost_or_late} of {self.settings.trials} trials{'' if curve.kept.all() else ', counted apart'}."
+            for name, curve in self.curves.items()
+            if curve.lost_or_late and not (curve.stalled or curve.blown_up)
+        ]
+
+    def _theory(self) -> str:
+        if self.theory.msd is None:
+            return f"No theory is drawn: {self.theory.obstacle}."
+        misses = abs(self.theory.steady - self.steady()) > THEORY_TOLERANCE_DB
+        return f"Theory predicts {Estimate(round(self.theory.steady, 1))} dB{', which misses' if misses else ''}."
+
+    def _origin(self) -> str:
+        s = self.settings
+        if methods.YOURS.name in self.curves:
+            return ""
+        if as_case(s, Settings()) == s:
+            return "We chose a case in which λ helps."
+        cases = (case for case in PRESETS.values() if (case.lam, case.rho) == (s.lam, s.rho))
+        return "Tuned alike on other seeds." if any(as_case(s, case) == s for case in cases) else ""
+
+    def scores(self) -> dict[str, Score]:
+        curves, trials = self.curves.items(), self.settings.trials
+        scores = {name: Score("steady MSD (dB)", curve.steady_of_all, name) for name, curve in curves}
+        for name, curve in curves:
+            scores |= {
+                f"{name}_kept_db": Score("steady MSD, rare lost taps apart (dB)", curve.steady, name),
+                f"{name}_samples": Score(f"samples to {Estimate(LEVEL_DB)} dB", Estimate(curve.arrival), name),
+                f"{name}_lost_percent": Score(
+                    "trials with a lost tap (%)", intervals.percent(curve.lost, trials), name
+                ),
+            }
+        for name in list(self.curves)[1:]:
+            scores[f"lead_over_{name}_db"] = Score(f"lead of {GRKRSL_SPC} (dB)", self.lead(name), name, "higher")
+        return scores
 
     def tables(self) -> dict[str, Table]:
-        curves = self.curves
-        msd: Table = {"sample": curves[GRKRSL_SPC].samples}
-        for name, curve in curves.items():
-            msd |= {
-                f"{name}_{statistic}_db": row for statistic, row in zip(("mean", "p10", "p90"), curve.msd, strict=True)
-            }
-        steady: Table = {
-            "filter": list(curves),
-            "steady MSD (dB)": [curve.steady_db for curve in curves.values()],
-            f"samples to {LEVEL_DB:g} dB": [curve.speed for curve in curves.values()],
-            "stalled trials": [curve.stalled for curve in curves.values()],
-            "trials with a lost tap": [curve.trapped for curve in curves.values()],
-        }
         taps: Table = {"tap": np.arange(self.settings.taps), "true": self.signals.systems[-1]}
-        tables = {"msd": msd, "steady": steady, "taps": taps | {name: curve.path[-1] for name, curve in curves.items()}}
-        if self.sweep:
-            tables["sweep"] = self.sweep
+        taps |= {name: run.path[-1] for name, run in self.first_runs.items()}
+        tables = {"msd": self._msd_table(), "steady": self._steady_table(), "taps": taps}
         if self.nanoseconds:
             tables["operations"] = cost.operations_table(self.settings.rules(), self.settings.taps)
             tables["timing"] = {"filter": list(self.nanoseconds), "ns per sample": list(self.nanoseconds.values())}
         return tables
 
+    def _msd_table(self) -> Table:
+        table: Table = {"sample": self.curves[GRKRSL_SPC].samples}
+        statistics = ("mean", "p10", "p90", "kept", "kept_low", "kept_high")[: 6 if self.settings.trials > 1 else 4]
+        for name, curve in self.curves.items():
+            table |= zip((f"{name}_{one}_db" for one in statistics), [*curve.msd, *curve.typical], strict=False)
+        return table if self.theory.msd is None else table | {f"{GRKRSL_SPC}_theory_db": self.theory.msd}
 
-def _steady(points: list[tuple[Scenario, Rule]], executor: Executor | None) -> Floats:
-    levels = []
-    for i, (scenario, rule) in enumerate(points):
-        with progress.part(i, len(points), "Sweeping"):
-            levels.append(learning_curve(scenario, rule, executor).steady_db)
-    return np.array(levels)
-
-
-def _sweep(settings: Settings, executor: Executor | None) -> Table:
-    scenario, rules = Scenario.part_of(settings), settings.rules()
-    if settings.view == "shape":
-        alphas, lams = zip(*product(SWEEP_ALPHA, SWEEP_LAM), strict=True)
-        points = [
-            (scenario, rules[GRKRSL_SPC]._replace(lam=lam, alpha=alpha))
-            for lam, alpha in zip(lams, alphas, strict=True)
-        ]
-        return {"lam": lams, "alpha": alphas, "steady_msd_db": _steady(points, executor)}
-    if settings.view == "sparsity":
-        counts = sorted({math.ceil(count) for count in np.linspace(1, settings.taps, SPARSITY_POINTS)})
-        levels = _steady(
-            [(scenario.but(sparsity=count), rule) for rule in rules.values() for count in counts], executor
-        )
-        return {"sparsity": counts, **dict(zip(rules, levels.reshape(len(rules), -1), strict=True))}
-    return {}
+    def _steady_table(self) -> Table:
+        curves = self.curves.values()
+        table: Table = {
+            "filter": list(self.curves),
+            "steady MSD (dB)": [curve.steady_of_all.value for curve in curves],
+            f"samples to {LEVEL_DB:g} dB": [curve.speed for curve in curves],
+            "stalled trials": [curve.stalled for curve in curves],
+            "trials that blew up": [curve.blown_up for curve in curves],
+            "trials with a lost tap": [curve.lost for curve in curves],
+            "trials counted apart": [int((~curve.kept).sum()) for curve in curves],
+            "steady MSD of kept trials (dB)": [curve.steady.value for curve in curves],
+        }
+        return table | {"± (dB)": [curve.steady.margin for curve in curves]} if self.settings.trials > 1 else table
 
 
+@sweepable
 def run(settings: Settings, executor: Executor | None = None) -> Result:
     scenario, rules, curves = Scenario.part_of(settings), settings.rules(), {}
     for i, (name, rule) in enumerate(rules.items()):
         with progress.part(i, len(rules), f"Running {name}"):
             curves[name] = learning_curve(scenario, rule, executor)
-    signals = montecarlo.drawn(scenario, 0)
-    times = cost.nanoseconds_per_sample(rules, settings.taps, signals) if settings.view == "cost" else {}
-    return Result(settings, curves, signals, _sweep(settings, executor), times)
+    timed = settings.view == "cost"
+    times = cost.nanoseconds_per_sample(rules, settings.taps, montecarlo.drawn(scenario, 0)) if timed else {}
+    return Result(settings, curves, times)

@@ -1,6 +1,6 @@
 """Figures of the sparse filters."""
 
-from collections.abc import Iterable
+import math
 
 import numpy as np
 
@@ -9,50 +9,56 @@ from adaptcore.core.sparse import equations
 from adaptcore.lab import charts
 from adaptcore.lab.charts import Board, Panel, Trace
 from adaptcore.lab.experiment import Experiment
-from adaptcore.sparse.experiment import GRKRSL_SPC, SWEEP_ALPHA, SWEEP_LAM, Result, Settings, run
+from adaptcore.sparse import methods, one_update
+from adaptcore.sparse.experiment import Result, Settings, run
 from adaptcore.sparse.lessons import FILTER
+from adaptcore.sparse.methods import GRKRSL_SPC, STYLES
 
-MSD_RANGE = (-40, 15)
+MSD_RANGE, MSD_STEP = (-30, 10), 10  # dB: the axis grows by whole steps, so that it seldom moves during a drag
+STRIP = 150  # samples
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
-    samples, view = result.curves[GRKRSL_SPC].samples, result.settings.view
-    if view == "loss":
+    s, samples = result.settings, result.curves[GRKRSL_SPC].samples
+    if s.view == "loss":
         return Board([_weight(result), _loss(result), learning_curves(result, len(samples), 3, 240)])
-    if view == "shape":
-        return Board([_shape_sweep(result), learning_curves(result, len(samples), 6, 240)])
-    if view == "sparsity":
-        return Board([_sparsity_sweep(result)])
-    if view == "cost":
+    if s.view == "cost":
         tables = result.tables()
+        accuracy = {name: tables["steady"][name] for name in ("filter", "steady MSD (dB)", "trials with a lost tap")}
         return Board(
             [
-                Panel(
-                    f"Table 2: operations a sample at {result.settings.taps} taps (our count, α = 4)",
-                    table=tables["operations"],
-                ),
-                Panel("Table 3: accuracy, and time as measured now", table=tables["steady"] | tables["timing"]),
+                Panel(f"Table 2: operations a sample at {s.taps} taps (our count, α = 4)", table=tables["operations"]),
+                Panel("Table 3: accuracy, and time as measured now", table=accuracy | tables["timing"]),
             ]
         )
-    shown = charts.upto(len(samples), playhead) + 1
-    return Board([learning_curves(result, shown, 6, 310), taps(result, shown - 1)], f"sample {samples[shown - 1]:,}")
+    seen = one_update.sample_at(result, playhead)
+    shown = int((samples <= seen).sum())
+    panels = [learning_curves(result, shown, 6, 300), taps(result, shown - 1, 3, 210), strip(result, seen, 3, 210)]
+    return Board(panels, f"sample {seen:,}", frames=s.samples + 1)
 
 
-def _coloured(names: Iterable[str]) -> Iterable[tuple[str, str]]:
-    return zip(names, charts.SERIES, strict=False)
+def _line(x: Floats, y: Floats, name: str) -> Trace:
+    colour, dash = STYLES[name]
+    return charts.line(x, y, name, colour, 3 if name == GRKRSL_SPC else 2, dash, legendgroup=name)
+
+
+def _msd_axis(result: Result) -> dict[str, object]:
+    levels = [curve.typical[0] for curve in result.curves.values()]
+    levels += [] if result.theory.msd is None else [result.theory.msd]
+    low, high = MSD_STEP * math.floor(np.min(levels) / MSD_STEP), MSD_STEP * math.ceil(np.max(levels) / MSD_STEP)
+    return charts.axis("MSD (dB)", min(low, MSD_RANGE[0]), max(high, MSD_RANGE[1]))
 
 
 def learning_curves(result: Result, shown: int, width: int, height: int) -> Panel:
-    bands: list[Trace] = []
-    lines: list[Trace] = []
-    for name, colour in _coloured(result.curves):
-        curve = result.curves[name]
-        x, (mean, low, high) = curve.samples[:shown], curve.msd[:, :shown]
-        bands.append(charts.band(x, low, high, colour, name))
-        lines.append(charts.line(x, mean, name, colour, 3 if name == GRKRSL_SPC else 2, legendgroup=name))
-    axes = charts.axis("sample", 0, result.settings.samples), charts.axis("MSD (dB)", *MSD_RANGE)
+    x = result.curves[GRKRSL_SPC].samples[:shown].astype(float)
+    rows = {name: curve.typical[:, :shown] for name, curve in result.curves.items()}
+    bands = [charts.band(x, low, high, STYLES[name][0], name) for name, (_, low, high) in rows.items()]
+    lines = [_line(x, mean, name) for name, (mean, _, _) in rows.items()]
+    if result.theory.msd is not None:
+        lines.insert(1, charts.guide(x, result.theory.msd[:shown], "its theory", charts.GREY, "solid", 1.5))
+    axes = charts.axis("sample", 0, result.settings.samples), _msd_axis(result)
     figure = charts.plot(bands + lines[::-1], *axes, showlegend=width == 6, legend={"traceorder": "reversed"})
-    return Panel("Mean square deviation from the true taps: lower is better", figure, width=width, height=height)
+    return Panel("Mean square deviation (MSD) from the true taps: lower is better", figure, width=width, height=height)
 
 
 def stems(heights: Floats, name: str, colour: str, width: float, first: int = 0) -> Trace:
@@ -61,18 +67,32 @@ def stems(heights: Floats, name: str, colour: str, width: float, first: int = 0)
 
 
 def taps(result: Result, index: int, width: int = 6, height: int = 230) -> Panel:
+    """At the curves' sample with this index."""
     settings, position = result.settings, np.arange(result.settings.taps)
     truth = result.signals.systems[int(result.curves[GRKRSL_SPC].samples[index] > settings.switch_at)]
     traces = [stems(truth, "true", charts.tint(charts.GREY, 0.6), 8 if settings.taps < 40 else 3)]
-    for name, colour in _coloured(result.curves):
-        if name in (GRKRSL_SPC, "RLS"):
-            traces.append(
-                charts.dots(
-                    position, result.curves[name].path[index], name, colour, 8, "circle" if name == GRKRSL_SPC else "x"
-                )
-            )
+    for name, symbol in ((GRKRSL_SPC, "circle"), ("RLS", "x")):
+        if name in result.curves:
+            weights = result.first_runs[name].path[index - 1] if index else np.zeros(settings.taps)
+            traces.append(charts.dots(position, weights, name, STYLES[name][0], 7, symbol))
     figure = charts.plot(traces, charts.axis("tap", -0.5, settings.taps - 0.5), charts.axis("weight", -1.3, 1.3))
     return Panel("One trial: true and estimated taps", figure, width=width, height=height)
+
+
+def strip(result: Result, seen: int, width: int, height: int) -> Panel:
+    """The latest samples of d. Those beyond the axis are drawn at its edge."""
+    s, first = result.settings, max(0, seen - STRIP)
+    reach = 4 + math.ceil(2 * s.noise_size + abs(s.offset))
+    samples, d = np.arange(first, seen) + 1, result.signals.d[first:seen].clip(-reach, reach)
+    skipped = one_update.ignored(methods.robust(s), result.first_runs[GRKRSL_SPC].error[first:seen])
+    traces = [
+        charts.guide(samples, d, "d", charts.GREY, "solid", 1),
+        charts.dots(samples[skipped], d[skipped], f"ignored by {GRKRSL_SPC}", charts.RED, 9, "x"),
+    ]
+    axes = charts.axis("sample", first, first + STRIP + 2), charts.axis("d, cut at the edges", -reach - 1, reach + 1)
+    return Panel(
+        "Its signal, and the ignored samples", charts.plot(traces, *axes, showlegend=True), width=width, height=height
+    )
 
 
 def _weight(result: Result) -> Panel:
@@ -83,14 +103,13 @@ def _weight(result: Result) -> Panel:
         charts.guide(*outline, "noise (outliers piled at ±5)", charts.GREY, "solid", 0)
         | {"fill": "tozeroy", "fillcolor": charts.tint(charts.GREY, 0.35)}
     ]
-    rules = result.settings.rules()
-    for name, colour in _coloured(rules):
-        rule = rules[name]
-        if not rule.centre_rate:
-            M = np.array([equations.weight(error, rule.lam, rule.alpha, rule.beta) for error in errors])
-            traces.append(charts.line(errors, M / M.max(), name, colour))
-    figure = charts.plot(traces, charts.axis("error e", -5.1, 5.1), charts.axis("M(e), scaled to its peak", 0, 1.05))
-    return Panel("The weight that an error gets: where it is zero, the sample is ignored", figure, height=300)
+    for name, rule in result.settings.rules().items():
+        M = rule.weight(errors)
+        traces.append(_line(errors, M / (M.max() or 1), name))
+    axes = charts.axis("error e, from the kernel's centre", -5.1, 5.1), charts.axis("M(e), scaled to its peak", 0, 1.05)
+    return Panel(
+        "The weight that an error gets: where it is zero, the sample is ignored", charts.plot(traces, *axes), height=300
+    )
 
 
 def _loss(result: Result) -> Panel:
@@ -105,47 +124,4 @@ def _loss(result: Result) -> Panel:
     return Panel("The loss (fig. 1) levels off", figure, width=3, height=240)
 
 
-def _shape_sweep(result: Result) -> Panel:
-    levels = {
-        "type": "heatmap",
-        "x": SWEEP_LAM,
-        "y": SWEEP_ALPHA,
-        "z": charts.packed(np.reshape(result.sweep["steady_msd_db"], (len(SWEEP_ALPHA), -1))),
-        "zmin": -35,
-        "zmax": 0,
-        "colorscale": "Viridis",
-        "reversescale": True,
-        "texttemplate": "%{z:.0f}",
-        "colorbar": {"title": {"text": "dB"}, "thickness": 10, "outlinewidth": 0},
-        "hovertemplate": "λ = %{x}, α = %{y}: %{z:.1f} dB<extra></extra>",
-    }
-    here = charts.dots(
-        [result.settings.lam], [result.settings.alpha], "", charts.RED, 28, "circle-open", hoverinfo="skip"
-    )
-    here["marker"]["line"] = {"width": 3}
-    figure = charts.plot(
-        [levels, here],
-        charts.axis("λ", -0.5, 8.5),
-        charts.axis("α", 0.5, 8.5),
-        meta={"pick": ["lam", "alpha"]},
-        margin={"r": 70, "t": 8},
-    )
-    return Panel(f"Steady MSD of {GRKRSL_SPC}, at the same β and ρ. Click a cell to run it", figure)
-
-
-def _sparsity_sweep(result: Result) -> Panel:
-    counts = result.sweep["sparsity"]
-    traces = [
-        charts.line(counts, result.sweep[name], name, colour, mode="lines+markers")
-        for name, colour in _coloured(result.curves)
-    ]
-    traces.append(charts.guide([result.settings.sparsity] * 2, MSD_RANGE))
-    figure = charts.plot(
-        traces,
-        charts.axis("non-zero taps", 0.5, result.settings.taps + 0.5),
-        charts.axis("steady MSD (dB)", *MSD_RANGE),
-    )
-    return Panel("The pull towards zero helps only while most taps are zero", figure, height=380)
-
-
-EXPERIMENT = Experiment(Settings, run, board, FILTER)
+EXPERIMENT = Experiment(Settings, run, board, FILTER, explain=one_update.explain, styles=STYLES)

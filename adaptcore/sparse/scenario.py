@@ -1,6 +1,7 @@
 """The simulated system, input and noise of a trial."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ NOISES = {
     "stable": "α-stable",
 }
 STABLE_INDEX = 1.4
+QUANTILES = 48  # stand for a distribution in the theory
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,19 @@ class Scenario(BaseSettings):
         "Noise",
         f"Binary is ±1, sinusoidal the sine of a random phase. The α-stable index is {STABLE_INDEX}.",
     )
+    snr: float = slider(
+        0.0,
+        -10,
+        40,
+        1,
+        "SNR · noise level (dB)",
+        "The signal's power over the ordinary noise's, which is 1 at 0 dB (½ if sinusoidal). Outliers keep their size.",
+    )
     outlier_rate: float = slider(
         0.06, 0, 0.5, 0.01, "Outlier rate", "The share of noise samples that an outlier replaces."
     )
     outlier_size: float = slider(
-        15.0, 1, 100, 1, "Outlier size", "The outliers' standard deviation. Ordinary noise is about 1."
+        15.0, 1, 100, 1, "Outlier size", "The outliers' standard deviation. The signal's is 1."
     )
     offset: float = slider(
         0.0, -3, 3, 0.1, "Noise offset", "A constant added to the noise: the case that RGMCCVC-SPC is made for."
@@ -64,12 +74,22 @@ class Scenario(BaseSettings):
     def size(self) -> int:
         return 3 * self.samples
 
+    @property
+    def noise_size(self) -> float:
+        return 10 ** (-self.snr / 20)
+
+    def noise_levels(self) -> tuple[Floats, Floats]:
+        """The noise as a few values, and the probability of each."""
+        plain, outliers = self.noise_size * _quantiles(self.noise), self.outlier_size * _quantiles("gaussian")
+        shares = np.repeat([1 - self.outlier_rate, self.outlier_rate], QUANTILES) / QUANTILES
+        return np.r_[plain, outliers] + self.offset, shares
+
     def draw(self, rng: np.random.Generator) -> Signals:
         count, at = self.samples, self.switch_at
         x = rng.standard_normal(count)
         if self.colour:
             x = np.convolve(x, np.sqrt(1 - self.colour**2) * self.colour ** np.arange(150))[:count]
-        noise = _plain_noise(self.noise, count, rng)
+        noise = self.noise_size * _plain_noise(self.noise, count, rng)
         outliers = np.flatnonzero(rng.random(count) < self.outlier_rate)
         noise[outliers] = self.outlier_size * rng.standard_normal(outliers.size)
         noise += self.offset
@@ -88,6 +108,14 @@ def _system(scenario: Scenario, rng: np.random.Generator) -> Floats:
     taps = np.zeros(scenario.taps)
     taps[rng.permutation(scenario.taps)[: scenario.sparsity]] = sizes / np.sqrt(sizes @ sizes)
     return taps
+
+
+@cache
+def _quantiles(kind: str) -> Floats:
+    """Of a long draw, so that each kind of noise is defined once."""
+    sizes = np.abs(_plain_noise(kind, 50_000, np.random.default_rng(0)))
+    half = np.quantile(sizes, np.arange(1, QUANTILES, 2) / QUANTILES)
+    return np.r_[-half, half]
 
 
 def _plain_noise(kind: str, count: int, rng: np.random.Generator) -> Floats:

@@ -1,68 +1,126 @@
 """One filter's learning curve over many trials."""
 
+import math
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore.core.checks import Floats
-from adaptcore.core.sparse.estimator import GRKRSL
-from adaptcore.core.sparse.kernels import Rule
-from adaptcore.lab import montecarlo
+from adaptcore.lab import intervals, montecarlo
 from adaptcore.lab.caching import shared
+from adaptcore.lab.intervals import Estimate
+from adaptcore.sparse.filters import Filter
 from adaptcore.sparse.scenario import Scenario, Signals
 
 POINTS = 200
 STEADY_SHARE = 0.25  # of the samples, at the end
 LEVEL_DB = -10.0  # the speed of a filter is when it first gets here
+LOST_BELOW = 0.25  # of a true tap's size
+RARE = 0.2  # of the trials: more that lose a tap are no accident, but how the filter behaves
+SMALLEST, BLOWN_UP = 1e-30, 1e12  # square deviations are held between these
+
+
+class Trial(NamedTuple):
+    squares: Floats  # ‖Ω − true taps‖² at each mark
+    stalled: bool
+    lost_tap: bool  # at the end
+    late_tap: bool  # still missing when the steady part begins
 
 
 @dataclass(frozen=True)
 class Curve:
-    """`msd` is (mean, low, high) × sample in dB, averaged before the logarithm. `path` is the first trial's weights."""
+    """Deviations are averaged before the logarithm.
+
+    `msd` is (mean, 10th, 90th percentile) × sample in dB, over all trials. `typical` is (mean, low, high) with the
+    mean's interval, over the `kept` ones: a single lost tap would outweigh all the other trials.
+    """
 
     samples: NDArray[np.int64]
     msd: Floats
-    path: Floats
+    typical: Floats
+    steadies: Floats  # each trial's steady square deviation
+    kept: NDArray[np.bool_]
     stalled: int
-    trapped: int  # trials that ended with a true tap held at zero by the pull
+    lost: int
+    lost_or_late: int
+    blown_up: int
 
-    @property
-    def steady_db(self) -> float:
-        tail = self.msd[0, -round(STEADY_SHARE * len(self.samples)) :]
-        return float(10 * np.log10(np.mean(10 ** (tail / 10))))
+    @cached_property
+    def steady(self) -> Estimate:
+        return intervals.decibels(self.steadies[self.kept])
+
+    @cached_property
+    def steady_of_all(self) -> Estimate:
+        return intervals.decibels(self.steadies)
 
     @property
     def speed(self) -> float:
+        """The first mark at which the mean of all trials is at the level; NaN if none."""
         return montecarlo.first_step(self.samples, self.msd[0] <= LEVEL_DB)
 
+    @property
+    def arrival(self) -> float:
+        """The drawn curve's."""
+        return crossing(self.samples, self.typical[0])
 
-def _marks(scenario: Scenario) -> NDArray[np.int64]:
-    every = -(-scenario.samples // POINTS)
-    return np.arange(0, scenario.samples + 1, every)
-
-
-def _run(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, Floats, bool]:
-    marks = _marks(scenario)
-    run = GRKRSL(scenario.taps, *rule[:8]).advance(signals.x, signals.d, int(marks[1]))
-    path = np.concatenate([np.zeros((1, scenario.taps)), run.path])
-    return path, signals.systems[(marks > scenario.switch_at).astype(int)], run.stalled
+    def lead_over(self, other: "Curve") -> Estimate:
+        """How many dB lower this one settles, in the trials that both keep."""
+        both = self.kept & other.kept
+        return intervals.difference_db(other.steadies[both], self.steadies[both])
 
 
-def _trial(scenario: Scenario, rule: Rule, signals: Signals) -> tuple[Floats, bool, bool]:
-    path, truth, stalled = _run(scenario, rule, signals)
-    trapped = rule.rho > 0 and bool((np.abs(path[-1]) < 0.25 * np.abs(truth[-1])).any())
-    path -= truth
-    return np.einsum("ij,ij->i", path, path), stalled, trapped
+def crossing(samples: NDArray[np.int64], msd: Floats) -> float:
+    """When a curve first falls to the level, between marks; NaN if never."""
+    after = int((msd <= LEVEL_DB).argmax())  # never the first mark, which is at 0 dB
+    return float(np.interp(LEVEL_DB, msd[[after, after - 1]], samples[[after, after - 1]])) if after else math.nan
+
+
+def every(scenario: Scenario) -> int:
+    return -(-scenario.samples // POINTS)
+
+
+def marks(scenario: Scenario) -> NDArray[np.int64]:
+    """The samples after which the deviation is measured."""
+    return np.arange(0, scenario.samples + 1, every(scenario))
+
+
+def steady_part(squares: Floats) -> Floats:
+    return squares[..., -round(STEADY_SHARE * squares.shape[-1]) :].mean(axis=-1)
+
+
+def trial(scenario: Scenario, rule: Filter, signals: Signals) -> Trial:
+    run = rule.run(scenario.taps, signals.x, signals.d, every(scenario))
+    path, (first, last), changed = run.path, signals.systems, scenario.switch_at // every(scenario)
+    ends = path[[-round(STEADY_SHARE * len(path)), -1]]
+    late_tap, lost_tap = rule.pulls & (np.abs(ends) < LOST_BELOW * np.abs(last)).any(axis=1)
+    path[:changed] -= first
+    path[changed:] -= last
+    squares = np.empty(len(path) + 1)
+    squares[0] = first @ first
+    np.einsum("ij,ij->i", path, path, out=squares[1:])
+    return Trial(squares, run.stalled, lost_tap, late_tap)
+
+
+def curve_of(scenario: Scenario, trials: Sequence[Trial]) -> Curve:
+    each, stalled, lost, late = map(np.array, zip(*trials, strict=True))
+    squares = np.fmin(each, BLOWN_UP).clip(SMALLEST)  # fmin also replaces NaN
+    missed = lost | late
+    kept = ~missed if missed.mean() <= RARE else np.ones_like(missed)
+    mean = squares[kept].mean(axis=0)
+    reach = intervals.DB_PER_NEPER * intervals.margin(squares[kept]) / mean
+    typical = 10 * np.log10(mean) + [np.zeros_like(reach), -reach, reach]
+    steadies, blown_up = steady_part(squares), (squares == BLOWN_UP).any(axis=1)
+    counts = (int(flags.sum()) for flags in (stalled, lost, missed, blown_up))
+    msd = 10 * np.log10(montecarlo.spread(squares))
+    return Curve(marks(scenario), msd, typical, steadies, kept, *counts)
 
 
 @shared(256)
-def learning_curve(scenario: Scenario, rule: Rule, executor: Executor | None = None) -> Curve:
-    """Every rule meets the same systems, inputs and noise."""
-    outcomes = montecarlo.run_trials(partial(_trial, scenario, rule), scenario, executor)
-    squares, stalled, trapped = zip(*outcomes, strict=True)
-    deviations = montecarlo.spread(np.array(squares))
-    path = _run(scenario, rule, montecarlo.drawn(scenario, 0))[0]
-    return Curve(_marks(scenario), 10 * np.log10(np.maximum(deviations, 1e-30)), path, sum(stalled), sum(trapped))
+def learning_curve(scenario: Scenario, rule: Filter, executor: Executor | None = None) -> Curve:
+    """Every filter meets the same systems, inputs and noise."""
+    return curve_of(scenario, montecarlo.run_trials(partial(trial, scenario, rule), scenario, executor))

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -189,3 +192,15 @@ def test_the_weight_and_the_pull_are_the_gradients_of_the_papers_costs():
 
     slopes = [(cim(e + step * unit) - cim(e - step * unit)) / (2 * step) for unit in np.eye(9)]
     np.testing.assert_allclose(equations.penalty_gradient(e, 1.0), slopes, rtol=1e-5)
+
+
+def test_runs_without_the_compiler():
+    program = (
+        "import numpy as np; from adaptcore import GRKRSL; x = np.random.default_rng(0).normal(size=(2, 200))\n"
+        "for beta in (0.1, None): print(*GRKRSL(19, beta=beta, rho=1).run(x[0], x[0] + 0.3 * x[1]).output)"
+    )
+    plain, compiled = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"NUMBA_DISABLE_JIT": off}).split()
+        for off in "10"
+    )
+    np.testing.assert_allclose(np.array(plain, float), np.array(compiled, float), atol=1e-8)

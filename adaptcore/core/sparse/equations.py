@@ -11,6 +11,7 @@ import numpy as np
 from adaptcore.core.checks import Floats
 
 SMALLEST_ERROR = 1e-8  # ours: for α < 2, M is infinite at e = 0
+NLMS_EPSILON = 1.0  # the energy of one input sample of unit power
 
 
 class Update(NamedTuple):
@@ -75,7 +76,7 @@ def grkrsl(
 ) -> Update:
     """Table 1. RGMCC-SPC has λ = 0, and RGMCCVC-SPC also takes d − c for d (both reconstructed)."""
     # eq. 9, reconstructed
-    e = d - omega @ X
+    e = d - float(omega @ X)
     return update(omega, P, X, e, weight(e, lam, alpha, beta), mu, rho, sigma)
 
 
@@ -92,7 +93,7 @@ def lms(omega: Floats, X: Floats, d: float, eta: float) -> Floats:
     return omega + eta * (d - omega @ X) * X
 
 
-def nlms(omega: Floats, X: Floats, d: float, eta: float, epsilon: float = 1.0) -> Floats:
+def nlms(omega: Floats, X: Floats, d: float, eta: float) -> Floats:
     """Normalised LMS: the step is divided by the input's energy, and ε keeps it finite."""
     # the textbook's; not in the paper
-    return lms(omega, X, d, eta / (epsilon + X @ X))
+    return lms(omega, X, d, eta / (NLMS_EPSILON + float(X @ X)))

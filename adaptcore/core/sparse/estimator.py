@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from adaptcore.core import checks
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import ConvergenceWarning, DivergenceError, InputError
+from adaptcore.core.estimator import Estimator
 from adaptcore.core.sparse.kernels import Rule
 from adaptcore.core.sparse.state import FilterRun, State
 
@@ -17,7 +18,7 @@ BETA, SIGMA, P0 = 0.1, 0.05, 1.0  # for input, noise and taps of about unit size
 REACH = 2.0  # a self-scaling β^(−1/α), in mean absolute errors; at α = 4 a longer one overshoots
 
 
-class GRKRSL:
+class GRKRSL(Estimator):
     """Robust recursive filter for sparse systems (Wang, Wang, Zhang and Qi, 2022).
 
         Ω ← Ω + G M(e) e − ρ (1 − μ) P h′(Ω),    M = exp(λ(1 − κ)) κ |e|^(α−2),    κ = exp(−β|e|^α)
