@@ -10,7 +10,7 @@ from adaptcore.cli import run as run_command
 from adaptcore.cli.outcome import Outcome
 from adaptcore.core.errors import InputError
 from adaptcore.lab.sweep import Sweep
-from adaptcore.lab.sweep_settings import SWEEP
+from adaptcore.lab.sweep_settings import SWEEP, Sweepable
 from adaptcore.reports import export
 
 
@@ -30,14 +30,17 @@ def run(args: argparse.Namespace) -> Outcome:
     if len(args.axes) > 2:
         raise InputError(f"A sweep takes one or two settings, not {len(args.axes)}.")
     settings, uploads = run_command.opened(args)
+    assert isinstance(settings, Sweepable)
     axes = dict(zip(("sweep_x", "sweep_y"), [*args.axes, ""], strict=False)) if args.axes else {}
     settings = settings.but(view=SWEEP, sweep_score=args.score or settings.sweep_score, **axes)
+    if uploads and not settings.needs_uploads:
+        raise InputError(f"A sweep of {settings.page} is of its simulation, and would not use the upload.")
     sweep = Sweep(catalog.experiment_for(settings).run, settings, settings.axes, uploads)
     with _executor(args.dask) as executor:
         sweep.finish(executor)
     # Not refused: the scores are known only now, and the table holds them all.
     unknown = args.score and args.score != sweep.shown
-    remark = f" No score is named {args.score}; there are {', '.join(sweep.scores)}." if unknown else ""
+    remark = f" No score is named {args.score}; there are {', '.join(sweep.offered)}." if unknown else ""
     return Outcome(export.everything(sweep), sweep.summary + remark, sweep.ok)
 
 

@@ -159,7 +159,8 @@ class Result:
 
     def scores(self) -> dict[str, Score]:
         """A search that has not converged has no count of its own; among the random starts it counts in full."""
-        restarts, scores = self.restarts or _restarts(self.settings, self.start_angles), {}
+        restarts = self.restarts or _restarts(self.settings, self.start_angles)
+        scores: dict[str, Score] = {}
         for method, name in reversed(NAMES.items()):  # the paper's first
             search = self.searches[name]
             iterations, passes, index = (

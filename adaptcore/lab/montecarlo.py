@@ -1,7 +1,9 @@
 """Independent trials, on threads or on any executor, with the same numbers either way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, Protocol, TypeVar
@@ -12,7 +14,22 @@ from adaptcore.core.threads import WORKERS, gather
 
 Outcome = TypeVar("Outcome")
 
-LARGEST_KEPT = 25_000
+LARGEST_KEPT = 25_000  # numbers in a draw; with KEPT_DRAWS, 50 MB
+KEPT_DRAWS = 256
+LARGEST_BATCH = 10  # small trials to a task: enough to hide its cost, few enough to stop soon
+TASKS_A_CORE = 8  # so that the cores finish together
+
+_among_many: ContextVar[bool] = ContextVar("among_many", default=False)
+
+
+@contextmanager
+def among_many() -> Iterator[None]:
+    """For one of many runs that fill the cores between them: its trials stay on this thread, and are kept at once."""
+    token = _among_many.set(True)
+    try:
+        yield
+    finally:
+        _among_many.reset(token)
 
 
 class Source(Protocol):
@@ -43,7 +60,7 @@ def drawn(source: Source, trial: int) -> Any:
     if place.data is not None:
         return place.data
     data = source.draw(np.random.Generator(np.random.SFC64(np.random.SeedSequence(source.seed, spawn_key=(trial,)))))
-    if place.used and source.size <= LARGEST_KEPT:
+    if (place.used or _among_many.get()) and source.size <= LARGEST_KEPT:
         place.data = data
     place.used = True
     return data
@@ -55,7 +72,7 @@ class _Place:
     data: Any = None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=KEPT_DRAWS)
 def _place(source: Source, trial: int) -> _Place:
     return _Place()
 
@@ -63,7 +80,9 @@ def _place(source: Source, trial: int) -> _Place:
 def run_trials(trial: Callable[[Any], Outcome], source: Source, executor: Executor | None = None) -> list[Outcome]:
     """trial(data) for each of the source's trials. For an executor of processes, both must be picklable."""
     count = source.trials
-    size = min(10, -(-count // (8 * WORKERS))) if source.size <= LARGEST_KEPT else 1
+    if executor is None and _among_many.get():
+        return _run_batch(trial, source, range(count))
+    size = min(LARGEST_BATCH, -(-count // (TASKS_A_CORE * WORKERS))) if source.size <= LARGEST_KEPT else 1
     batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
     done = gather(partial(_run_batch, trial, source), batches, executor, f"Running {count} trials")
     return [outcome for batch in done for outcome in batch]

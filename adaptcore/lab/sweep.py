@@ -16,6 +16,7 @@ from adaptcore.core import progress
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.threads import WORKERS, gather
+from adaptcore.lab import montecarlo
 from adaptcore.lab.intervals import Estimate
 from adaptcore.lab.study import Score, Table
 from adaptcore.lab.sweep_settings import SWEEP, Axes, Sweepable
@@ -44,7 +45,8 @@ def _cell(run: Callable[..., Any], settings: Sweepable, uploads: Sequence[Any], 
 
 
 def _each(compute: Callable[[dict[str, Any]], Cell], batch: list[dict[str, Any]]) -> list[Cell]:
-    return list(map(compute, batch))
+    with montecarlo.among_many():
+        return list(map(compute, batch))
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,17 @@ class Sweep:
         points, deadline = self.points, time.monotonic() + seconds
         waiting = iter([place for place in range(self.size) if place not in self.cells])
 
-        def work(_: int) -> None:
+        def work() -> None:
             for place in waiting:
                 self.cells[place] = _cell(self.run, self.settings, self.uploads, points[place])
                 if time.monotonic() > deadline:
                     return
 
-        # A cell with uploads may hold much memory, and spreads over the cores by itself.
-        gather(work, range(1 if self.uploads or not self.cells else WORKERS), stage="Sweeping")
+        # The first cell, which may have to compile, and cells with uploads, which may hold much memory, run alone.
+        if self.uploads or not self.cells:
+            work()
+        else:
+            gather(lambda _: montecarlo.among_many()(work)(), range(WORKERS), stage="Sweeping")
 
     def finish(self, executor: Executor | None = None) -> "Sweep":
         if executor is not None:
@@ -93,7 +98,7 @@ class Sweep:
         while not self.finished:
             with progress.part(len(self.cells), self.size, "Sweeping"):
                 self.advance()
-        if not self.scores:
+        if not self.offered:
             raise InputError(self.cells[0].refusal)
         return self
 
@@ -101,14 +106,14 @@ class Sweep:
         return sorted(self.cells.copy().items())
 
     @property
-    def scores(self) -> dict[str, Score]:
-        """One of each name, for its description. Cells may differ in which they have."""
+    def offered(self) -> dict[str, Score]:
+        """A score of each name, for its description. Cells may differ in which they have."""
         return {name: score for _, cell in self.known() for name, score in cell.scores.items()}
 
     @property
     def shown(self) -> str:
         """The name of the score that is drawn; empty until a cell has any."""
-        names = self.scores
+        names = self.offered
         return self.settings.sweep_score if self.settings.sweep_score in names else next(iter(names), "")
 
     def estimates(self, name: str) -> Floats:
@@ -127,7 +132,7 @@ class Sweep:
     def best(self) -> int | None:
         """The place of the best score. Doubtful cells are left out: the trials that survived would flatter them."""
         name = self.shown
-        better = name and self.scores[name].better
+        better = name and self.offered[name].better
         if not better:
             return None
         cost = self.estimates(name)[0] * (1 if better == "lower" else -1)
@@ -142,12 +147,11 @@ class Sweep:
     @property
     def summary(self) -> str:
         refusals = [cell.refusal for _, cell in self.known() if cell.refusal]
+        doubtful = len(self.doubtful)
         parts = [
             "" if self.finished else f"{len(self.cells):,} of {self.size:,} cells so far.",
             self._finding(),
-            f"{_cells(len(self.doubtful))} (×) had a run that failed or did not converge: not ranked."
-            if self.doubtful
-            else "",
+            f"{_cells(doubtful)} (×) had a run that failed or did not converge: not ranked." if doubtful else "",
             f"{_cells(len(refusals))} could not be run: {refusals[0]}" if refusals else "",
         ]
         return " ".join(filter(None, parts))
@@ -156,7 +160,7 @@ class Sweep:
         name, best = self.shown, self.best
         if not name:
             return ""
-        score, estimates = self.scores[name], self.estimates(name)
+        score, estimates = self.offered[name], self.estimates(name)
         value, low, high = estimates
         if not np.isfinite(value).any():
             return f"No cell has a value for {score.title}."
@@ -195,7 +199,7 @@ class Sweep:
         points, known = self.points, self.known()
         places = [place for place, _ in known]
         table: Table = {name: [points[place][name] for place in places] for name in self.axes}
-        for name in self.scores:
+        for name in self.offered:
             table |= zip((name, f"{name}_low", f"{name}_high"), self.estimates(name)[:, places], strict=True)
         table["ok"] = [cell.ok for _, cell in known]
         if any(cell.refusal for _, cell in known):

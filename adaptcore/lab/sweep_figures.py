@@ -24,7 +24,7 @@ DODGE = 0.08  # of the gap between two choices, so that the methods' bars do not
 
 
 def board(sweep: Sweep, styles: Styles | None = None) -> Board:
-    scores, shown = sweep.scores, sweep.shown
+    scores, shown = sweep.offered, sweep.shown
     if not shown:
         return Board([], unfinished=not sweep.finished)
     if len(sweep.axes) == 2:
@@ -114,7 +114,7 @@ def _marks(sweep: Sweep, x: Floats, y: Floats, colour: str, with_best: bool) -> 
 
 def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
     (name,) = sweep.axes
-    methods = {key: score.method for key, score in sweep.scores.items() if score.quantity == quantity}
+    methods = {key: score.method for key, score in sweep.offered.items() if score.quantity == quantity}
     x, joined = positions(sweep.axes, name), numeric(sweep.settings.swept_spec(name))
     estimates = np.array([sweep.estimates(key) for key in methods])
     y_axis, traces = _score_axis(quantity, estimates), []
@@ -143,7 +143,7 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
 
 
 def _map(sweep: Sweep, shown: str) -> Panel:
-    score, estimates, (across, up) = sweep.scores[shown], sweep.estimates(shown), sweep.axes
+    score, estimates, (across, up) = sweep.offered[shown], sweep.estimates(shown), sweep.axes
     x, y = np.meshgrid(*(positions(sweep.axes, name) for name in (across, up)), indexing="ij")
     z, bar = estimates[0], {"title": {"text": score.quantity, "side": "right"}, "thickness": 12, "outlinewidth": 0}
     numbered = sweep.size <= MOST_NUMBERED and not _wide(z[np.isfinite(z)])

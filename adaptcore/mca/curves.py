@@ -115,7 +115,9 @@ def simulate(model: Model, executor: Executor | None) -> Curves:
     reached = (overall[:, COSINE] >= ARRIVED) & kept[:, None]
     return Curves(
         marks,
-        *(_averaged(curves, kept) for curves in (measures, overall, distances)),  # type: ignore[arg-type]
+        by_column=_averaged(measures, kept),
+        overall=_averaged(overall, kept),
+        distance=_averaged(distances, kept),
         blow_ups=ends[~kept].tolist(),
         arrivals=np.where(reached.any(axis=1), marks[reached.argmax(axis=1)], np.nan),
         thousandfold=_timed_fall(marks, distances[kept]),

@@ -86,7 +86,8 @@ def distance(model: Model, curves: Curves, shown: int) -> Panel:
     else:
         traces.append(charts.guide(curves.steps, predicted, remark, *STYLES["theory"], 2.5))
     x = charts.axis("step", 1, model.steps, log=True)
-    y = charts.axis("‖W − W*‖ / ‖W*‖", *((FLOOR / 3, 1e3) if model.known else (1e-3, 10)), log=True)
+    low, high = (FLOOR / 3, 1e3) if model.known else (1e-3, 10)
+    y = charts.axis("‖W − W*‖ / ‖W*‖", low, high, log=True)
     return Panel("Distance from the solution W*", charts.plot(traces, x, y, annotations=notes), height=240)
 
 
@@ -137,14 +138,12 @@ def _measure(result: Result, measure: int, shown: int, width: int, height: int, 
 def _several(result: Result, measure: int, title: str, shown: int, width: int) -> Panel:
     model, steps = result.model, result.curves.steps[:shown]
     x, y = _axes(model, measure, title[:2])
-    traces = [
-        charts.band(steps, *curves.overall.interval[1:, measure, :shown], colour, f"p = {p:g}")
-        for (p, curves), colour in zip(result.by_p.items(), charts.SERIES if width == 6 else (), strict=False)
-    ]
-    traces += [
-        _curve(steps, curves.mean(measure)[:shown], f"p = {p:g}", i)
-        for i, (p, curves) in enumerate(result.by_p.items())
-    ]
+    traces = []
+    for i, (p, curves) in enumerate(result.by_p.items()):
+        name, (mean, low, high) = f"p = {p:g}", curves.overall.interval[:, measure, :shown]
+        if width == 6:
+            traces.append(charts.band(steps, low, high, charts.SERIES[i], name))
+        traces.append(_curve(steps, mean, name, i))
     traces.append(charts.line(steps, result.curves.mean(measure)[:shown], "your p", charts.GREY, 5, opacity=0.55))
     lost = np.clip(result.curves.overall.lost[:, measure, :shown], *y["range"])
     traces.append(_lost(steps, lost, "diverged at your p"))

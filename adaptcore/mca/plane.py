@@ -79,7 +79,7 @@ def fit(rows: Floats, scaled: bool) -> Plane:
         mean, count = rows.mean(axis=0), len(rows)
         centred = rows - mean
         factors = gather(_factor, np.array_split(centred, min(BLOCKS, count)), stage="Fitting")
-        whole = np.linalg.qr(np.vstack(factors), "r")[1:, 1:]
+        whole = _triangle(np.vstack(factors))[1:, 1:]
         deviations = np.linalg.norm(whole, axis=0) / math.sqrt(count)
         units = deviations if scaled else np.ones_like(mean)
         centred /= units
@@ -108,14 +108,19 @@ def fit(rows: Floats, scaled: bool) -> Plane:
     )
 
 
+def _triangle(rows: Floats) -> Floats:
+    """It stands for these rows in any least-squares problem, and unlike XᵀX it keeps their small directions."""
+    return np.asarray(np.linalg.qr(rows, "r"))
+
+
 def _factor(block: Floats) -> Floats:
-    """A triangle that stands for these rows. With a column of ones in front, the rest of it is about their mean."""
-    return np.linalg.qr(np.column_stack([np.ones(len(block)), block]), "r")
+    """With a column of ones in front, the rest of the triangle is about the rows' mean."""
+    return _triangle(np.column_stack([np.ones(len(block)), block]))
 
 
 def _without(factors: list[Floats], i: int, mean: Floats, scaled: bool, normal: Floats) -> tuple[Floats, Floats]:
     """The normal and the coefficients without block i."""
-    factor = np.linalg.qr(np.vstack(factors[:i] + factors[i + 1 :]), "r")
+    factor = _triangle(np.vstack(factors[:i] + factors[i + 1 :]))
     lengths = np.linalg.norm(factor[1:, 1:], axis=0)
     units = np.where(scaled & (lengths > 0), lengths, 1)
     own = np.linalg.svd(factor[1:, 1:] / units)[2][-1]

@@ -76,7 +76,7 @@ def show_controls(controls: Controls, uploads: Sequence[Any]) -> None:
 
 def _show_score(controls: Controls, sweep: Sweep) -> None:
     """A map shows one score. Curves show all the methods of a quantity."""
-    titles = {name: score.title if len(sweep.axes) == 2 else score.quantity for name, score in sweep.scores.items()}
+    titles = {name: score.title if len(sweep.axes) == 2 else score.quantity for name, score in sweep.offered.items()}
     names, key = {title: name for name, title in reversed(titles.items())}, controls.key("score-picker")
     if titles:
         st.session_state[key] = titles[sweep.shown]
