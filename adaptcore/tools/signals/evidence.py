@@ -80,18 +80,23 @@ class Sharing(NamedTuple):
     """For each pair of components, less what chance would give.
 
     `filtered` is the share of their power that they have in common, through any filter, and `delayed` the part of that
-    which is out of phase: a mixture without delays has none. `together` is the correlation of their sizes.
+    which is out of phase: a mixture without delays has none. The other two see a further source that is in both,
+    though it leaves them uncorrelated: `locked` if it is a sound, and `together` if it is spiky.
     """
 
     filtered: Floats
     delayed: Floats
+    locked: Floats
     together: Floats
 
 
 def sharing(parts: np.ndarray) -> Sharing:
     signals = parts.reshape(len(parts), -1)
     hop = _hop(signals.shape[1])
-    measures = (*_coherence(signals, hop), _sizes_together(signals, hop))
+    frames = np.lib.stride_tricks.sliding_window_view(signals, 2 * hop, axis=1)[:, ::hop]
+    window = np.hanning(2 * hop + 2)[1:-1].astype(np.float32)
+    spectra = np.ascontiguousarray(np.fft.rfft(frames * window).transpose(2, 0, 1))  # frequency, component, frame
+    measures = (*_coherence(spectra), _phases_locked(spectra), _sizes_together(signals, hop))
     return Sharing(*(np.maximum(measure, 0) * (1 - np.eye(len(parts))) for measure in measures))
 
 
@@ -100,32 +105,48 @@ def _hop(length: int) -> int:
     return int(np.clip(length // FEWEST_FRAMES, 4, LONGEST_FRAME)) // 2
 
 
-def _coherence(signals: np.ndarray, hop: int) -> Floats:
-    frames = np.lib.stride_tricks.sliding_window_view(signals, 2 * hop, axis=1)[:, ::hop]
-    window = np.hanning(2 * hop + 2)[1:-1].astype(np.float32)
-    spectra = np.ascontiguousarray(np.fft.rfft(frames * window).transpose(2, 0, 1))  # frequency, component, frame
+def _cross(spectra: np.ndarray, shift: float) -> np.ndarray:
+    return spectra @ np.roll(spectra, int(shift * spectra.shape[2]), axis=2).conj().transpose(0, 2, 1)
+
+
+def _above_chance(measure: Callable[[float], Floats]) -> Floats:
+    """`measure` takes the share of the length by which the second of each pair is shifted."""
+    chance = np.abs([measure(shift) for shift in SHIFTS]).max(axis=0)
+    return measure(0) - ABOVE_CHANCE * (chance + chance.swapaxes(-1, -2)) / 2
+
+
+def _coherence(spectra: np.ndarray) -> Floats:
     power = (np.abs(spectra) ** 2).sum(axis=2, dtype=float) + _TINY
     # At each frequency the weaker of a pair counts, or a faint leak into a silent band would seem to share everything.
     stronger = np.maximum(power[:, :, None], power[:, None])
 
     def shares(shift: float) -> Floats:
-        cross = spectra @ np.roll(spectra, int(shift * spectra.shape[2]), axis=2).conj().transpose(0, 2, 1)
-        common = np.array([(part**2 / stronger).sum(axis=0) for part in (np.abs(cross), cross.imag)])
-        return (common + common.transpose(0, 2, 1)) / 2 / power.sum(axis=0).mean()
+        cross = _cross(spectra, shift)
+        return np.array([(part**2 / stronger).sum(axis=0) for part in (np.abs(cross), cross.imag)])
 
-    return shares(0) - ABOVE_CHANCE * np.max([shares(shift) for shift in SHIFTS], axis=0)
+    return _above_chance(shares) / power.sum(axis=0).mean()
+
+
+def _phases_locked(spectra: np.ndarray) -> Floats:
+    """Where one sound dominates both, their phases are equal or opposite; doubled, they agree.
+
+    This grows as the amplitude of a leak, so it is squared to stand beside the shares of power.
+    """
+    doubled = spectra[1:-1] ** 2 / (np.abs(spectra[1:-1]) + _TINY)  # the first and last frequencies have no phase
+    locked = _above_chance(lambda shift: _cross(doubled, shift).real.sum(axis=0))
+    return (np.maximum(locked, 0) / (np.abs(spectra) ** 2).sum(axis=(0, 2)).mean()) ** 2
 
 
 def _sizes_together(signals: np.ndarray, hop: int) -> Floats:
-    """Beyond what remains a moment apart: independent voices, too, may fall silent together."""
+    """The correlation of sizes, beyond what remains a moment apart: independent voices, too, fall silent together."""
     sizes = np.abs(signals) - np.abs(signals).mean(axis=1, keepdims=True)
     sizes /= np.linalg.norm(sizes, axis=1, keepdims=True) + _TINY
 
-    def at(lag: int) -> Floats:
-        correlation = np.abs(sizes @ np.roll(sizes, lag, axis=1).T)
+    def at(lag: float) -> Floats:
+        correlation = np.abs(sizes @ np.roll(sizes, int(lag), axis=1).T)
         return np.maximum(correlation, correlation.T)
 
-    return at(0) - at(hop) - ABOVE_CHANCE * np.max([at(int(shift * sizes.shape[1])) for shift in SHIFTS], axis=0)
+    return _above_chance(lambda shift: at(shift * sizes.shape[1])) - at(hop)
 
 
 def far_echoes(signals: Floats) -> np.ndarray:

@@ -13,6 +13,7 @@ from adaptcore.tools.signals.channels import Channels
 LEAST_AGREEMENT = 0.97  # what differs between two fits is then 12 dB below the component
 SURELY_NOT_GAUSSIAN = 5.5  # standard errors: the fit seeks them out, and reaches 4 on one short noise in fifty
 MOST_SHARED = 0.03  # a leak at −15 dB
+MOST_LOCKED = 0.003  # lower, since this sees only the moments at which the leak dominates
 WEAK_LINK = 0.5  # of both ends' strongest; a weaker one is a leak between two groups, and does not join them
 OUT_OF_PHASE = 0.15  # of what is shared; a delay of one sample in speech at 16 kHz gives a fifth
 MOST_FOR_ECHOES = 8  # channels; the search for far echoes takes a transform for each pair
@@ -75,9 +76,9 @@ def judge(ica: FastICA, channels: Channels) -> tuple[list[Verdict], str]:
 def _links(ica: FastICA, channels: Channels, parts: np.ndarray, unstable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which pairs of components share a signal, and which of those do so at a delay."""
     shared, values = evidence.sharing(parts), channels.values
-    strength = np.maximum(shared.filtered, shared.together)
+    strength = np.max([shared.filtered / MOST_SHARED, shared.together / MOST_SHARED, shared.locked / MOST_LOCKED], 0)
     strongest = strength.max(axis=1)
-    linked = (strength > MOST_SHARED) & (strength >= WEAK_LINK * np.minimum.outer(strongest, strongest))
+    linked = (strength > 1) & (strength >= WEAK_LINK * np.minimum.outer(strongest, strongest))
     delayed = linked & (shared.filtered > MOST_SHARED) & (shared.delayed > OUT_OF_PHASE * shared.filtered)
     if values.shape[1] <= MOST_FOR_ECHOES:
         middle = values[max(0, len(values) - evidence.MOST_SAMPLES) // 2 :][: evidence.MOST_SAMPLES]
