@@ -7,16 +7,22 @@ from adaptcore.ui import chrome, scheduler, server, visits
 
 SECTIONS = {
     "Minor component analysis": {
+        "learn-mca": "Learn minor components",
         "minor-components": "Minor components",
         "stability": "Stability",
         "image-mca": "Image MCA",
     },
     "Independent component analysis": {
+        "learn-ica": "Learn independent components",
         "separate": "Separate pictures",
         "separate-signals": "Separate signals",
         "ica-convergence": "ICA convergence",
     },
-    "Adaptive filters": {"sparse-filter": "Sparse filter", "echo": "Remove an echo"},
+    "Adaptive filters": {
+        "learn-filter": "Learn adaptive filters",
+        "sparse-filter": "Sparse filter",
+        "echo": "Remove an echo",
+    },
 }
 
 

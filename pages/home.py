@@ -4,37 +4,35 @@ from adaptcore.ui import board, chrome, frames, overview
 
 st.title("Three algorithms that learn while you watch")
 st.markdown(
-    "Each starts from a guess and improves it, step by step. "
-    "Open a page, drag a slider, and the curves follow your hand."
+    "Each starts from a guess and improves it, step by step. **New here? Begin with a chapter**: "
+    "each takes 20 minutes, in any order, and assumes only matrices and variance."
 )
 
 with chrome.working("home"):
     overview.board()
 board.show("home", lambda request: frames.of(overview.board(request.playhead), ""), autoplay=True)
 
-minor, independent, sparse = st.columns(3, gap="medium")
-with minor:
-    st.markdown(
-        "**Minor component analysis** turns a vector to the direction in which the data vary least. "
-        "That is the normal of the best-fitting line."
-    )
-    st.page_link("pages/minor_components.py", label="Watch it learn", icon=":material/arrow_forward:")
-    st.page_link("pages/stability.py", label="Find where it fails", icon=":material/arrow_forward:")
-    st.page_link("pages/image_mca.py", label="Try it on a picture", icon=":material/arrow_forward:")
-with independent:
-    st.markdown(
-        "**Independent component analysis** recovers pictures from their mixtures, without knowing how they were mixed."
-    )
-    st.page_link("pages/separate.py", label="Separate your own pictures", icon=":material/arrow_forward:")
-    st.page_link("pages/ica_convergence.py", label="See why the start matters", icon=":material/arrow_forward:")
-with sparse:
-    st.markdown(
-        "**A robust sparse filter** finds a few true taps (grey bars) in noise with wild outliers, "
-        "which throw least squares (RLS) off."
-    )
-    st.page_link("pages/sparse_filter.py", label="Compare four filters", icon=":material/arrow_forward:")
-    st.page_link(
-        "pages/echo.py",
-        label="Cancel an echo in your recording",
-        icon=":material/arrow_forward:",
-    )
+# For each algorithm: what it does, its chapter, and the pages to go on to.
+GUIDES = (
+    (
+        "**Minor component analysis** finds the direction in which data vary least: the normal of the best line.",
+        "learn_mca",
+        {"minor_components": "Explore its parameters", "stability": "Find where it fails"},
+    ),
+    (
+        "**Independent component analysis** recovers signals from their mixtures, without knowing the mix.",
+        "learn_ica",
+        {"separate": "Separate your own pictures", "ica_convergence": "See why the start matters"},
+    ),
+    (
+        "**A robust sparse filter** finds an echo's few reflections (grey bars) in spite of wild samples.",
+        "learn_filter",
+        {"sparse_filter": "Race it against other filters", "echo": "Remove an echo from your recording"},
+    ),
+)
+for column, (purpose, chapter, pages) in zip(st.columns(3, gap="medium"), GUIDES, strict=True):
+    column.markdown(purpose)
+    with column.container(gap=None):
+        st.page_link(f"pages/{chapter}.py", label="**Read the chapter**", icon=":material/school:")
+        for page, label in pages.items():
+            st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")

@@ -32,6 +32,9 @@ class Controls:
 
     def __getitem__(self, name: str) -> Any:
         self._catch_up()
+        return self._held(name)
+
+    def _held(self, name: str) -> Any:
         return st.session_state[self.key(name)]
 
     def set(self, values: Mapping[str, Any]) -> None:
@@ -40,6 +43,7 @@ class Controls:
         self._store(values)
 
     def read(self) -> BaseSettings:
+        self._catch_up()
         return self.kind(**self._values())
 
     @property
@@ -54,7 +58,7 @@ class Controls:
 
     def _values(self) -> dict[str, Any]:
         return {
-            name: spec.read(name, self[name]) if spec.kind == "numbers" else self[name]
+            name: spec.read(name, self._held(name)) if spec.kind == "numbers" else self._held(name)
             for name, spec in self.specs.items()
         }
 
@@ -69,13 +73,14 @@ class Controls:
         sent = st.session_state.get(self.key("address"), {}).get("sent")
         if not sent or sent["id"] <= self.taken:
             return
-        st.session_state[self.key("taken")] = sent["id"]
         if sent["changes"] is None:
-            return self._open(dict(parse_qsl(sent["query"], keep_blank_values=True)))
-        with suppress(InputError):  # another control holds a bad value, which the run names
-            before = self._values()
-            after = sliders.moved_values(self.kind, before, sent["changes"])
-            self._store({name: value for name, value in after.items() if value != before[name]})
+            self._open(dict(parse_qsl(sent["query"], keep_blank_values=True)))
+        else:
+            with suppress(InputError):  # another control holds a bad value, which the run names
+                before = self._values()
+                after = sliders.moved_values(self.kind, before, sent["changes"])
+                self._store({name: value for name, value in after.items() if value != before[name]})
+        st.session_state[self.key("taken")] = sent["id"]  # last, because a newer run can stop this one at any line
 
     def _open(self, query: Mapping[str, str]) -> None:
         values, problems = links.read_query(self.kind, query)
@@ -88,10 +93,11 @@ class Controls:
 
     def open_address(self) -> None:
         """Take the settings from the address by which the visitor has just arrived, or else from address.js."""
-        if st.session_state.pop("just arrived", False):
+        if "just arrived" in st.session_state:
             query = st.session_state["arrived by"] = st.query_params.to_dict()
             if query:
                 self._open(query)
+            del st.session_state["just arrived"]
         self._catch_up()
 
     def write_address(self, settings: BaseSettings | None) -> None:
@@ -109,8 +115,9 @@ class Controls:
             spec = self.specs[name]
             common = self._widget(name) | {"on_change": on_change}
             if spec.kind == "slider":
-                high = max(self[name], min(spec.high, self[spec.at_most])) if spec.at_most else spec.high
-                sliders.show(self.kind.page, name, replace(spec, high=high), self[name], self.taken)
+                value = self._held(name)
+                high = max(value, min(spec.high, self._held(spec.at_most))) if spec.at_most else spec.high
+                sliders.show(self.kind.page, name, replace(spec, high=high), value, self.taken)
             elif spec.kind == "box":
                 number: Any = int if spec.whole else float
                 style = "%d" if spec.whole else "%g"

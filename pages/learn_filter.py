@@ -1,0 +1,4 @@
+from adaptcore.sparse.chapter import CHAPTER
+from adaptcore.ui import reading
+
+reading.show(CHAPTER)
