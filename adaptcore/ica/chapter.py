@@ -38,7 +38,7 @@ STEPS = (
         Principal component analysis (PCA) also gives uncorrelated signals, along the cloud's longest and shortest
         directions. Whiten the cloud, and compare the dashed lines with the solid ones.
         """,
-        start=Knobs(),
+        start=Knobs(whitened=0.5),
         controls=("whitened", "kind"),
         draw=scenes.whitening,
         question="Fully whitened, the correlation is 0. Are the sources separated, or has PCA found them?",

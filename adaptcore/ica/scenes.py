@@ -20,7 +20,7 @@ from adaptcore.lab.settings import BaseSettings, choice, slider
 COUNT, DRAWN = 20_000, 500  # samples, and how many of them a scatter plot shows
 A = np.array([[0.6, -0.2], [1.1, 1.0]])
 ANGLES = np.arange(181.0)
-REACH = 3.6
+REACH = 3.2
 KINDS = {"uniform": "Uniform", "laplace": "Laplace", "sine": "Sine", "gaussian": "Gaussian"}
 CORRELATED = ("astronaut", "coffee")  # both are bright in the middle
 
@@ -92,14 +92,16 @@ def whitening(knobs: Knobs) -> Scene:
     s, _, K, _ = toy(knobs.kind)
     stretch = (1 - knobs.whitened) * np.eye(2) + knobs.whitened * K
     points, principal = s @ (stretch @ A).T, np.linalg.eigh(A @ A.T)[1]
-    lines = (
-        _lines(stretch @ A, "sources", charts.BLUE, "solid"),
-        _lines(stretch @ principal, "principal components", charts.ORANGE, "dash"),
-    )
+
+    def with_axes(title: str, matrix: Floats, symbol: str) -> Panel:
+        sources = _lines(matrix @ A, "sources", charts.BLUE, "solid")
+        components = _lines(matrix @ principal, "PCA", charts.ORANGE, "dash")
+        return _scatter(title, s @ (matrix @ A).T, symbol, sources, components)
+
     facts = _correlation(points), scores.sir_db(stretch @ A).min(), scores.sir_db(principal.T @ A).min()
     summary = f"The correlation is {facts[0]:.2f}, and the variances are {{:.2f}} and {{:.2f}}.".format(*points.var(0))
-    panel = _scatter("From the mixtures x to the whitened z", points, "z", *lines, width=6)
-    return Scene([panel], summary, experiment.Settings(), facts)
+    panels = [with_axes("The mixtures", np.eye(2), "x"), with_axes("Stretched", stretch, "z")]
+    return Scene(panels, summary, experiment.Settings(), facts)
 
 
 def turning(knobs: Knobs) -> Scene:

@@ -10,7 +10,7 @@ from adaptcore.core.checks import Floats
 from adaptcore.lab.charts import Panel
 from adaptcore.lab.settings import BaseSettings
 
-HEIGHT = 290  # of a figure: with its controls and caption, half a projector's screen
+HEIGHT = 340  # of a figure: its controls and caption still fit on a projector's screen
 
 
 def half(title: str, figure: dict[str, Any]) -> Panel:

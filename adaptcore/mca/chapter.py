@@ -34,7 +34,7 @@ STEPS = (
     Step(
         title="Oja's rule finds the thickest",
         prose=r"""
-        When the points arrive one by one, we want a rule that improves a guess in small steps. The classic is Oja's:
+        An adaptive algorithm does not solve for eigenvectors. It improves a guess in small steps. The classic is Oja's:
 
         $$w \leftarrow w + \eta\,\bigl[\,Rw - (w^\top R w)\,w\,\bigr]$$
 
@@ -108,8 +108,8 @@ STEPS = (
     Step(
         title="What p does",
         prose="""
-        The last factor, D⁻ᵖ, gives each column a learning rate of its own, η·d⁻ᵖ. Letting the **exponent p** be any
-        number is the paper's contribution.
+        The last factor, $D^{-p}$, gives each column a learning rate of its own, $η\\,d^{-p}$. Letting the **exponent p**
+        be any number is the paper's contribution.
 
         Now there are six dimensions, and three columns with weights 1, 2 and 4. R is estimated from the points so far,
         one more at each step. The **direction cosine** is the cosine of the angle between a column w and its true
@@ -119,14 +119,14 @@ STEPS = (
         controls=("p",),
         draw=scenes.pace,
         question="No weight is below 1. Does a larger p make learning faster or slower?",
-        answer="Slower. A larger p makes d⁻ᵖ smaller, so the heavier columns take smaller steps.",
+        answer="Slower. A larger p makes $d^{-p}$ smaller, so the heavier columns take smaller steps.",
         holds=lambda at: (np.diff([at(p=p).curves.arrival.value for p in (0.6, 1.0, 1.5)]) > 0).all(),
     ),
     Step(
         title="How large may a step be?",
         prose="""
         Larger steps are faster, until each one overshoots by more than it corrects. The paper measures a step by
-        **δw** = η·λ·d¹⁻ᵖ, and allows it while δw ≤ 0.5 for each column: below the dashed line.
+        **δw** = $η\\,λ\\,d^{1-p}$, and allows it while δw ≤ 0.5 for each column: below the dashed line.
 
         The solid line is ours. It is the exact limit near the solution W*, from the rule's derivative there.
         The shading shows where simulated trials blow up. Raise η across the solid line, and watch the distance to W*.
