@@ -21,8 +21,9 @@ RINGS = np.array([0.02, 0.1, 0.25, 0.5, 1, 1.5, 2.5])  # mean square errors abov
 CIRCLE = unit(np.r_[np.linspace(0, 360, 61), np.nan])
 # Every filter setting is spelt out, so that the chapter's statements outlive the page's defaults.
 ROBUST = Settings(lam=2.0, alpha=2.0, beta=0.5, rho=0.0, p0=1.0, rls_p0=10.0, rivals=("rls",), noise="gaussian")
+# The seed gives taps of opposite signs, which lie along the valley that coloured input makes.
 TWO_TAPS = ROBUST.but(
-    taps=2, sparsity=2, snr=20.0, outlier_rate=0.0, samples=SAMPLES, trials=1, seed=0, lms_eta=0.05, nlms_eta=0.15
+    taps=2, sparsity=2, snr=20.0, outlier_rate=0.0, samples=SAMPLES, trials=1, seed=4, lms_eta=0.05, nlms_eta=0.15
 )
 
 
