@@ -1,7 +1,9 @@
 """What this process may take of its computer, what it does take, and giving the rest back."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +12,7 @@ from pathlib import Path
 import psutil
 
 GB = 2**30
+M_ARENA_MAX = -8  # from glibc's malloc.h
 OPEN_FILES = 10_000  # a visitor takes about seven, and macOS allows 256 unless asked; 10,240 is its most
 
 
@@ -39,6 +42,12 @@ def return_memory() -> None:
     gc.collect()
     if hasattr(psutil, "heap_trim"):  # not with every C library
         psutil.heap_trim()
+
+
+def use_one_heap() -> None:
+    """glibc gives threads heaps of their own, and never returns the free end of those."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def allow_many_connections() -> None:

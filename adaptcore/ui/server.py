@@ -123,6 +123,7 @@ async def _tidy() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    machine.use_one_heap()
     _send_at_once()
     machine.allow_many_connections()
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(DOWNLOADS_AT_ONCE))
