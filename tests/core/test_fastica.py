@@ -179,6 +179,12 @@ def test_two_gaussian_sources_cannot_be_told_apart(seed):
         assert not FastICA().fit(rng.standard_normal((5000, 2)) @ [[1, 0.5], [0.3, 1]]).converged_
 
 
+def test_the_search_does_not_make_wide_noise_look_like_sources(rng):
+    with pytest.warns(ConvergenceWarning, match="cannot be told apart"):
+        ica = FastICA().fit(np.column_stack([rng.laplace(size=(8000, 2)) * 9, rng.standard_normal((8000, 30))]))
+    assert ica.gaussian_.tolist() == [False] * 2 + [True] * 30
+
+
 def test_one_gaussian_source_is_fine(rng):
     assert (
         FastICA()

@@ -69,6 +69,13 @@ def test_says_when_it_has_not_converged(rng):
         assert not MollerMCA(2, eta=0.001).fit(data(rng, 5)).converged_
 
 
+def test_max_iter_passes_over_the_table_until_it_converges(rng):
+    X = data(rng, 200)
+    m = MollerMCA(2, eta=0.005, max_iter=1000).fit(X)
+    assert m.converged_ and m.n_iter_ in range(400, 20_000, 200)
+    np.testing.assert_allclose(m.eigenvalues_, np.linalg.eigvalsh(X.T @ X / len(X))[:2], rtol=0.02)
+
+
 def test_divergence_raises_and_keeps_the_state(rng):
     m = MollerMCA(3, eta=0.005).partial_fit(data(rng))
     before = m.W_

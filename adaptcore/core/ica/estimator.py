@@ -115,7 +115,7 @@ class FastICA(Transformer):
         self.n_passes_ = outcome.passes + sum(found.passes for found in extractions)
         self.settled_ = outcome.settled[order]
         self.non_gaussianity_ = theory.non_gaussianity(outcome.J[order], data.count, rule.contrast)
-        self.gaussian_ = np.abs(outcome.J[order]) < theory.chance(len(W), data.count, rule.contrast)
+        self.gaussian_ = theory.look_gaussian(outcome.J[order], data.count, rule.contrast)
         self.identifiable_ = bool(np.count_nonzero(self.gaussian_) < 2)
         self.converged_ = bool(outcome.settled.all()) and self.identifiable_
         return self

@@ -57,7 +57,7 @@ def search(data: Samples, W: Floats, contrast: int, tol: float, max_iter: int) -
     """
 
     def gaussians(J: Floats) -> int:
-        return int(np.count_nonzero(np.abs(J) < theory.chance(len(W), data.count, contrast)))
+        return int(theory.look_gaussian(J, data.count, contrast).sum())
 
     with progress.part(0, 10, "Finding a start"):
         start = _rough_start(data, W, contrast, follow=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from adaptcore.core import checks
+from adaptcore.core import checks, progress
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import ConvergenceWarning, DivergenceError, InputError
 from adaptcore.core.estimator import Transformer
@@ -38,6 +38,7 @@ class MollerMCA(Transformer):
         d: D's diagonal, strictly increasing. By default geometric from 1 to 4.
         w_init: the n×r start. By default random, with orthogonal columns of length √dᵢ.
         forgetting: below 1, R̂ remembers about 1/(1 − forgetting) samples, and tracks a change.
+        max_iter: with `eta`, `fit` passes over X until it has converged, at most this often. By default once.
         random_state: seeds the start.
         center: fit about the mean, as a best-fit plane needs. The paper does not.
 
@@ -56,7 +57,7 @@ class MollerMCA(Transformer):
         d: ArrayLike | None = None,
         w_init: ArrayLike | None = None,
         forgetting: float = 1.0,
-        *,
+        max_iter: int | None = None,
         random_state: int | np.random.Generator | None = 0,
         center: bool = False,
     ) -> None:
@@ -66,6 +67,7 @@ class MollerMCA(Transformer):
         self.d = d
         self.w_init = w_init
         self.forgetting = forgetting
+        self.max_iter = max_iter
         self.random_state = random_state
         self.center = center
 
@@ -75,10 +77,15 @@ class MollerMCA(Transformer):
         if self.eta is None:
             self._solve(rows)
         else:
-            self._stream(self._start(rows.shape[1]), checks.finite_array("X", rows, 2), 0)
+            passes = 1 if self.max_iter is None else checks.integer("max_iter", self.max_iter, 1)
+            self._stream(self._start(rows.shape[1]), checks.finite_array("X", rows, 2), 0, passes)
         if not self.converged_:
             lost = "has not converged: the smallest directions are lost in rounding; bring the columns to like scales"
-            problem = lost if self.eta is None else f"has not converged after {self.n_iter_} steps; leave eta out"
+            problem = (
+                lost
+                if self.eta is None
+                else f"has not converged after {self.n_iter_} steps; raise max_iter, or omit eta"
+            )
             warnings.warn(f"MollerMCA {problem}.", ConvergenceWarning, stacklevel=2)
         return self
 
@@ -161,20 +168,27 @@ class MollerMCA(Transformer):
                 raise InputError("w_init's columns must be independent and non-zero.")
         return Fit(State(W, d), np.zeros(n), unit=0.0)
 
-    def _stream(self, before: Fit, rows: Floats, earlier: int) -> Self:
+    def _stream(self, before: Fit, rows: Floats, steps: int, passes: int = 1) -> Self:
         d, r = self._weights(rows.shape[1]), before.state.W.shape[1]
         if d.size != r:
             raise InputError(f"This MollerMCA has learnt {r} components, not {d.size}: call fit to start afresh.")
         unit = max(before.unit, checks.unit_of(rows))
         state = State(before.state.W, d, before.state.R * (before.unit / unit) ** 2, before.state.seen)
         rule, mean = self._rule(d, unit), before.mean.copy()
-        if checks.flag("center", self.center):
-            kernels.centre(rows := rows.copy(), mean, state.seen, rule.forgetting)
-        walk = state.advance(rule, rows / unit)
-        if walk.diverged:
-            remedy = "Start from a smaller w_init." if self.eta is None else "Lower eta, or leave it out."
-            raise DivergenceError(f"MollerMCA diverged at step {earlier + walk.diverged_at}. {remedy}")
-        self._keep(Fit(state, mean, unit), rule, earlier + walk.taken)
+        for done in range(passes):
+            if done and state.has_arrived():
+                break
+            progress.report(done / passes, "Running the rule")
+            samples = rows.copy()
+            if checks.flag("center", self.center):
+                kernels.centre(samples, mean, state.seen, rule.forgetting)
+            samples /= unit
+            walk = state.advance(rule, samples)
+            if walk.diverged:
+                remedy = "Start from a smaller w_init." if self.eta is None else "Lower eta, or leave it out."
+                raise DivergenceError(f"MollerMCA diverged at step {steps + walk.diverged_at}. {remedy}")
+            steps += walk.taken
+        self._keep(Fit(state, mean, unit), rule, steps)
         return self
 
     def _solve(self, rows: np.ndarray) -> None:
@@ -187,10 +201,10 @@ class MollerMCA(Transformer):
             raise InputError(f"X is all {'one sample, repeated' if center else 'zero'}, so it has no minor components.")
         columns = solution.vectors[:, d.size - 1 :: -1]
         signs = np.sign(columns[np.abs(columns).argmax(axis=0), np.arange(d.size)])  # the largest entry is positive
-        seen = float(len(rows) if weights is None else weights.sum())
-        self._keep(
-            Fit(State(columns * signs * np.sqrt(d), d, solution.R, seen), mean, solution.unit, solution), rule, 0
+        state = State(
+            columns * signs * np.sqrt(d), d, solution.R, float(len(rows) if weights is None else weights.sum())
         )
+        self._keep(Fit(state, mean, solution.unit, solution), rule, steps=1)
 
     def _keep(self, fit: Fit, rule: kernels.Rule, steps: int) -> None:
         self._fit, self.n_iter_, self.n_features_in_ = fit, steps, fit.mean.size
