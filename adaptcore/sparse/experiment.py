@@ -129,10 +129,10 @@ class Result:
 
     def _origin(self) -> str:
         s = self.settings
-        if methods.YOURS.name in self.curves:
-            return ""
-        if as_case(s, Settings()) == s:
+        if as_case(s, Settings(rivals=s.rivals)) == s:
             return "We chose a case in which λ helps."
+        if methods.YOURS.name in self.curves:  # which was not tuned with them
+            return ""
         cases = (case for case in PRESETS.values() if (case.lam, case.rho) == (s.lam, s.rho))
         return "Tuned alike on other seeds." if any(as_case(s, case) == s for case in cases) else ""
 

@@ -14,7 +14,7 @@ from adaptcore.sparse.experiment import Result, Settings, run
 from adaptcore.sparse.lessons import FILTER
 from adaptcore.sparse.methods import GRKRSL_SPC, STYLES
 
-MSD_RANGE, MSD_STEP = (-30, 10), 10  # dB: the axis grows by whole steps, so that it seldom moves during a drag
+MSD_RANGE, MSD_STEP = (-30, 20), 10  # dB: the axis grows by whole steps, so that it seldom moves during a drag
 STRIP = 150  # samples
 
 
@@ -33,7 +33,7 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         )
     seen = one_update.sample_at(result, playhead)
     shown = int((samples <= seen).sum())
-    panels = [learning_curves(result, shown, 6, 300), taps(result, shown - 1, 3, 210), strip(result, seen, 3, 210)]
+    panels = [learning_curves(result, shown, 6, 275), taps(result, shown - 1, 3, 190), strip(result, seen, 3, 190)]
     return Board(panels, f"sample {seen:,}", frames=s.samples + 1)
 
 
@@ -119,7 +119,7 @@ def _loss(result: Result) -> Panel:
         charts.guide(errors, equations.loss(errors, s.lam, alpha, s.beta) / ceiling, f"α = {alpha}", dash=dash)
         for alpha, dash in ((2, "dot"), (4, "dash"), (6, "longdash"))
     ]
-    traces.append(charts.line(errors, equations.loss(errors, s.lam, s.alpha, s.beta) / ceiling, "yours", charts.BLUE))
+    traces.append(charts.line(errors, equations.loss(errors, s.lam, s.alpha, s.beta) / ceiling, "your α", charts.BLUE))
     figure = charts.plot(traces, charts.axis("error e", -3, 3), charts.axis("J(e), scaled", -0.02, 1.05))
     return Panel("The loss (fig. 1) levels off", figure, width=3, height=240)
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore.core.checks import Floats
+from adaptcore.core.simd import kernel
 from adaptcore.lab import intervals, montecarlo
 from adaptcore.lab.caching import shared
 from adaptcore.lab.intervals import Estimate
@@ -93,17 +94,25 @@ def steady_part(squares: Floats) -> Floats:
     return squares[..., -round(STEADY_SHARE * squares.shape[-1]) :].mean(axis=-1)
 
 
+@kernel
+def _compare(path: Floats, systems: Floats, changed: int) -> tuple[Floats, bool, bool]:
+    """A Trial's squares, and whether a tap is lost or late. The second system holds after mark `changed`."""
+    count, squares = len(path), np.zeros(len(path) + 1)
+    steady_from, lost, late = count - round(STEADY_SHARE * count), False, False
+    for j in range(systems.shape[1]):
+        squares[0] += systems[0, j] ** 2
+        lost |= abs(path[-1, j]) < LOST_BELOW * abs(systems[1, j])
+        late |= abs(path[steady_from, j]) < LOST_BELOW * abs(systems[1, j])
+    for k in range(count):
+        for j in range(systems.shape[1]):
+            squares[k + 1] += (path[k, j] - systems[int(k >= changed), j]) ** 2
+    return squares, lost, late
+
+
 def trial(scenario: Scenario, rule: Filter, signals: Signals) -> Trial:
-    run = rule.run(scenario.taps, signals.x, signals.d, every(scenario))
-    path, (first, last), changed = run.path, signals.systems, scenario.switch_at // every(scenario)
-    ends = path[[-round(STEADY_SHARE * len(path)), -1]]
-    late_tap, lost_tap = rule.pulls & (np.abs(ends) < LOST_BELOW * np.abs(last)).any(axis=1)
-    path[:changed] -= first
-    path[changed:] -= last
-    squares = np.empty(len(path) + 1)
-    squares[0] = first @ first
-    np.einsum("ij,ij->i", path, path, out=squares[1:])
-    return Trial(squares, run.stalled, lost_tap, late_tap)
+    run = rule.run(signals.systems.shape[1], signals.x, signals.d, every(scenario))
+    squares, lost, late = _compare(run.path, signals.systems, scenario.switch_at // every(scenario))
+    return Trial(squares, run.stalled, rule.pulls and lost, rule.pulls and late)
 
 
 def curve_of(scenario: Scenario, trials: Sequence[Trial]) -> Curve:

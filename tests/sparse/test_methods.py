@@ -93,3 +93,10 @@ def test_a_bad_rule_is_refused_with_its_cause(use, source, cause):
     with pytest.raises(InputError, match=cause):
         use(source)
     assert not own_rule.in_use()
+
+
+def test_the_command_races_the_rule_that_its_flag_names(tmp_path):
+    command = ["run", "/sparse-filter?trials=2&samples=200", "--rule", str(EXAMPLE), "-o", str(tmp_path)]
+    subprocess.run([sys.executable, "-m", "adaptcore", *command], check=True, cwd=EXAMPLE.parents[1])
+    assert "Your rule_mean_db" in (tmp_path / "msd.csv").read_text("utf-8-sig")
+    assert "cauchy" not in (tmp_path / "settings.json").read_text("utf-8")

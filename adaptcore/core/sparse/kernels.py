@@ -117,12 +117,19 @@ def _settle(P: Floats, scale: float, g: Floats) -> float:
 
 
 @kernel
-def restart(P: Floats, p0: float) -> float:
+def _restart(P: Floats, p0: float) -> float:
     """P ← p₀I. Returns the trace."""
     P[:] = 0.0
     for j in range(P.shape[1]):
         P[j // PANEL, j, j % PANEL] = p0
     return p0 * P.shape[1]
+
+
+@kernel
+def start(P: Floats, memories: Any, p0: float) -> None:
+    memory = memories[0]
+    memory.noise, memory.accepted, memory.silent = 1.0, 1.0, P.shape[1]
+    memory.p0, memory.lowest_trace = p0, _restart(P, p0)
 
 
 @inlined
@@ -193,7 +200,7 @@ def advance(
         if rule.self_scaling and memory.heard < max(LISTENING, taps):
             _listen(memory, rule, past[at], desired[i])
             if memory.heard == max(LISTENING, taps):
-                memory.lowest_trace = trace = restart(P, memory.p0)
+                memory.lowest_trace = trace = _restart(P, memory.p0)
         elif memory.silent < taps:  # ours: an all-zero X tells nothing, so nothing is learnt or forgotten
             energy = _dot(weights, weights, 0) if rule.self_scaling else 1.0
             per_energy = 1 / energy if energy > 0 else 0.0
@@ -222,7 +229,7 @@ def advance(
                 store(weights, j, load(weights, j) + load(PX, j) * along - load(Ph, j) * pull)  # eq. 24, in the old P
 
             if XPX < 0 or trace > P_CEILING * memory.p0 * taps:  # ours; XPX < 0 comes from rounding
-                trace, scale, g[:] = restart(P, memory.p0), 1.0, 0.0
+                trace, scale, g[:] = _restart(P, memory.p0), 1.0, 0.0
             elif scale > LARGEST_SCALE:
                 trace, scale = _settle(P, scale, g), 1.0
 

@@ -31,13 +31,13 @@ class State:
     """The arrays are padded, and shaped once, so that the kernel need not check a bound."""
 
     def __init__(self, taps: int, p0: float) -> None:
-        self._weights = simd.zeros(taps)
-        self._P = simd.zeros(-(-taps // kernels.PANEL), taps, kernels.PANEL)
+        panels = -(-taps // kernels.PANEL)
+        rows = simd.zeros(taps + 5, panels * kernels.PANEL)  # in one piece, since a sweep starts thousands
+        self._P = rows[:taps].reshape(panels, taps, kernels.PANEL)
+        self._weights, self._scratch = rows[taps, : simd.padded(taps)], rows[taps + 1 :]
         self._memory = np.zeros(1, kernels.MEMORY)
-        memory = self._memory[0]
-        memory.noise, memory.p0, memory.lowest_trace, memory.accepted, memory.silent = 1.0, p0, p0 * taps, 1.0, taps
         self._recent = np.zeros(taps - 1)  # the last inputs, newest first
-        kernels.restart(self._P, p0)
+        kernels.start(self._P, self._memory, p0)
 
     def copy(self) -> "State":
         twin = State(self.taps, 0.0)  # and not np.copy, which would lose the alignment
@@ -67,7 +67,6 @@ class State:
             raise InputError("A table of M needs two entries or more, and record_every cannot be negative.")
         past = np.concatenate([x[::-1], self._recent, np.zeros(kernels.PANEL)])
         output, path = np.empty(x.size), np.empty((x.size // every if every else 0, self.taps))
-        scratch = simd.zeros(4, len(self._P) * kernels.PANEL)
-        kernels.advance(rule, table, self._weights, self._P, self._memory, past, d, output, every, path, scratch)
+        kernels.advance(rule, table, self._weights, self._P, self._memory, past, d, output, every, path, self._scratch)
         self._recent = past[: self.taps - 1].copy()
         return FilterRun(output, d - output, path, stalled=bool(self._memory["accepted"][0] < STALLED_BELOW))
