@@ -1,162 +1,131 @@
-"""Each computation beside its fastest peer, through the public interface, on fresh random data."""
+"""MollerMCA and FastICA beside what a capable user would call or write, through the public interface.
 
+Set EEG to an .npz file whose first array has a column for each channel, such as EEGLAB's sample data.
+"""
+
+import os
 import warnings
-from itertools import count, product
+from collections.abc import Callable
+from itertools import count
 
 import numpy as np
-import padasip
-import pyroomacoustics
 from picard import picard
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import GRKRSL, FastICA, MollerMCA, samples, separate_images
+from adaptcore import FastICA, MollerMCA
+from adaptcore.core.ica.equations import CONTRASTS, gaussian_mean
 from adaptcore.core.ica.scores import performance_index
-from adaptcore.files import raster
-from adaptcore.mca import experiment as mca
-from adaptcore.sparse import experiment as sparse
-from adaptcore.sparse.scenario import Scenario
-from adaptcore.sparse.simulation import learning_curve
+from adaptcore.core.simd import kernel
 from benchmarks.timing import duration, race, row
 
 rng = np.random.default_rng()
-seeds = count(int(rng.integers(2**31)))  # never the same twice, so that no cache answers
+
+SEPARATORS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
+    "adaptcore": lambda X, seed: FastICA(random_state=seed).fit_transform(X),
+    "scikit-learn": lambda X, seed: SklearnICA(whiten_solver="eigh", random_state=seed).fit_transform(X),
+    "picard": lambda X, seed: picard(X.T, tol=1e-4, random_state=seed)[2].T,
+}
 
 
-def report(work: str, ours: float, peers: dict[str, float], remark: str = "") -> None:
+def report(work: str, ours: float, peers: dict[str, float], remark: str) -> None:
     name = min(peers, key=peers.__getitem__)
     row(work, duration(ours), f"{name}: {duration(peers[name])}", f"{peers[name] / ours:.1f}×", remark)
 
 
-def room_rls(x: np.ndarray, d: np.ndarray, taps: int, dtype: type) -> np.ndarray:
-    rls = pyroomacoustics.adaptive.RLS(taps, lmbd=0.995, dtype=dtype)
-    for sample, desired in zip(x.tolist(), d.tolist(), strict=True):
-        rls.update(sample, desired)
-    return rls.w
-
-
-def one_stream(taps: int) -> None:
-    size = 600_000 // taps
-    x = rng.standard_normal(size)
-    d = np.roll(x, 3) + rng.choice([-1, 1], size)
-    history = np.lib.stride_tricks.sliding_window_view(np.r_[np.zeros(taps - 1), x], taps)[: size // 20, ::-1].copy()
-    GRKRSL(taps).advance(x, d)
-    ours, single, double, pada = race(
-        lambda: GRKRSL(taps).run(x, d),
-        lambda: room_rls(x, d, taps, np.float32),
-        lambda: room_rls(x, d, taps, np.float64),
-        lambda: padasip.filters.FilterRLS(taps, mu=0.995).run(d[: len(history)], history),
-    )
+def batch_minor_components(decades: int) -> None:
+    X = rng.standard_normal((200_000, 24)) * np.logspace(0, decades, 24) @ np.linalg.qr(rng.normal(size=(24, 24)))[0]
+    cosine = abs(MollerMCA().fit(X).components_[0] @ np.linalg.svd(X, full_matrices=False)[2][-1])
+    ours, svd = race(lambda: MollerMCA().fit(X), lambda: np.linalg.svd(X, full_matrices=False))
     report(
-        f"GRKRSL-SPC, {taps} taps, a sample",
-        ours / size,
-        {"pyroomacoustics": min(single, double) / size, "padasip": pada / len(history)},
+        f"MollerMCA.fit, 200,000 × 24, condition 1e{decades}", ours, {"SVD": svd}, f"1 − cosine {abs(1 - cosine):.0e}"
     )
 
 
-def many_trials() -> None:
-    settings = sparse.Settings(trials=100, samples=3000, taps=30, sparsity=5)
-    signals = settings.draw(rng)
-    one, four, peer = race(
-        lambda: learning_curve(Scenario.part_of(settings, seed=next(seeds)), settings.rules()[sparse.GRKRSL_SPC]),
-        lambda: sparse.run(settings.but(seed=next(seeds))),
-        lambda: [room_rls(signals.x, signals.d, 30, np.float64) for _ in range(100)],
-        rounds=3,
-    )
-    report(
-        "100 trials × 3,000 samples × 30 taps", one, {"pyroomacoustics": peer}, f"all four filters: {duration(four)}"
-    )
-
-
-def mca_data(settings: mca.Settings) -> tuple[np.ndarray, np.ndarray]:
-    """The samples by step and trial, and each trial's start."""
-    X = rng.standard_normal((settings.steps, settings.trials, settings.n, 1)) * np.sqrt(settings.eigenvalues)[:, None]
-    return X, np.linalg.qr(rng.standard_normal((settings.trials, settings.n, settings.r)))[0]
-
-
-def batched_numpy_mca(settings: mca.Settings, X: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    W = starts.copy()
-    R, D, rates = (
-        np.zeros((settings.trials, settings.n, settings.n)),
-        np.diag(settings.d),
-        settings.eta * settings.d**-settings.p,
-    )
-    for k, x in enumerate(X, 1):
-        R += (x * x.mT - R) / k
-        RW = R @ W
-        W += (W @ (W.mT @ RW) - RW @ (2 * W.mT @ W - D)) * rates
+@kernel
+def plain_moller(X: np.ndarray, W: np.ndarray, d: np.ndarray, eta: float) -> np.ndarray:
+    """The rule at p = 1 in ordinary loops, on Wᵀ. The hand-written vector lanes must stay twice as fast as this."""
+    r, n = W.shape
+    R, RW, new = np.zeros((n, n)), np.empty((r, n)), np.empty((r, n))
+    for step in range(len(X)):
+        share = 1 / (step + 1)
+        for k in range(n):
+            xk = X[step, k] * share
+            for c in range(n):
+                R[k, c] = R[k, c] * (1 - share) + xk * X[step, c]
+        for i in range(r):
+            for k in range(n):
+                product = 0.0
+                for c in range(n):
+                    product += R[k, c] * W[i, c]
+                RW[i, k], new[i, k] = product, W[i, k] + eta * product
+        for i in range(r):
+            rate = eta / d[i]
+            for j in range(r):
+                through_R = direct = 0.0
+                for c in range(n):
+                    through_R += W[j, c] * RW[i, c]
+                    direct += W[j, c] * W[i, c]
+                for c in range(n):
+                    new[i, c] += rate * (W[j, c] * through_R - 2 * RW[j, c] * direct)
+        for i in range(r):
+            for c in range(n):
+                W[i, c] = new[i, c]
     return W
 
 
-def minor_components(n: int, r: int) -> None:
-    settings = mca.Settings(n=n, r=r, eta=0.015 if n == 6 else 0.003)
-    title, (X, starts) = f"MCA, 20 trials × 3,000 steps, n = {n}, r = {r}", mca_data(settings)
-    streams = np.ascontiguousarray(X[..., 0].swapaxes(0, 1))
-
-    def estimators() -> np.ndarray:
-        made = (MollerMCA(r, p=settings.p, eta=settings.eta, d=settings.d, w_init=start) for start in starts)
-        return np.array([one.partial_fit(stream).W_ for one, stream in zip(made, streams, strict=True)])
-
-    gap = np.abs(estimators() - batched_numpy_mca(settings, X, starts)).max()
-    ours, peer = race(estimators, lambda: batched_numpy_mca(settings, X, starts), rounds=9)
-    report(f"{title}: MollerMCA on the same data", ours, {"batched NumPy": peer}, f"W differs by {gap:.0e}")
-    mca.run(settings)
-    ours, peer = race(
-        lambda: mca.run(settings.but(seed=next(seeds))),
-        lambda: batched_numpy_mca(settings, *mca_data(settings)),
-        rounds=9,
+def streamed_minor_components(n: int, r: int) -> None:
+    X, d = rng.standard_normal((100_000, n)) * np.linspace(1, 2, n), np.linspace(1, 4, r)
+    start = np.linalg.qr(rng.standard_normal((n, r)))[0]
+    contestants = (
+        lambda: MollerMCA(eta=0.001, d=d, w_init=start).partial_fit(X).W_,
+        lambda: plain_moller(X, start.T.copy(), d, 0.001).T,
     )
-    report(f"{title}: the experiment", ours, {"batched NumPy": peer}, "both draw data; only ours takes the measures")
+    gap = np.abs(contestants[0]() - contestants[1]()).max()
+    ours, plain = np.divide(race(*contestants), len(X))
+    report(f"MollerMCA.partial_fit, n = {n}, r = {r}, a row", ours, {"plain numba": plain}, f"W differs by {gap:.0e}")
 
 
-def independent_components(n: int, size: int) -> None:
-    mixing = rng.standard_normal((n, n))
-    X = (
-        np.column_stack([rng.laplace(size=size) if i % 2 else rng.uniform(-2.45, 2.45, size) for i in range(n)])
-        @ mixing.T
-    )
-    ours, theirs = FastICA(), SklearnICA(whiten_solver="eigh", random_state=0)
-    ours.fit(X[:5000])
-    rounds = 9 if size < 10**6 else 3 if size < 10**7 else 1
-    times = race(
-        lambda: ours.fit_transform(X),
-        lambda: theirs.fit_transform(X),
-        lambda: picard(X.T, tol=1e-4, random_state=0),
-        rounds=rounds,
-    )
-    indices = [performance_index(fit.components_ @ mixing) for fit in (ours, theirs)]
-    report(
-        f"FastICA, {n} sources, {size:,} samples",
-        times[0],
-        {"scikit-learn": times[1], "picard": times[2]},
-        "PI {:.4f} and {:.4f}".format(*indices),
+def separate(work: str, X: np.ndarray, rounds: int, name: str, score: Callable[[np.ndarray], object]) -> None:
+    """Each round has a new seed. The remark gives each contestant's median score."""
+    outputs: dict[str, list[np.ndarray]] = {who: [] for who in SEPARATORS}
+
+    def contestant(who: str) -> Callable[[], object]:
+        seeds = count()
+        return lambda: SEPARATORS[who](X, next(seeds))
+
+    for who, separator in SEPARATORS.items():
+        outputs[who] = [np.asarray(score(separator(X, seed))) for seed in range(rounds)]
+    ours, *peers = race(*map(contestant, SEPARATORS), rounds=rounds)
+    medians = ", ".join(f"{who} {np.median(found, axis=0).round(5)}" for who, found in outputs.items())
+    report(work, ours, dict(zip(list(SEPARATORS)[1:], peers, strict=True)), f"{name}: {medians}")
+
+
+def three_channels(size: int) -> None:
+    sources = np.column_stack([rng.laplace(size=size), rng.uniform(-2.45, 2.45, size), rng.laplace(size=size)])
+    X, rounds = sources @ rng.standard_normal((3, 3)), 9 if size < 10**6 else 5
+    separate(
+        f"FastICA, 3 × {size:,}", X, rounds, "PI", lambda Y: performance_index(np.corrcoef(Y.T, sources.T)[:3, 3:])
     )
 
 
-def twelve_megapixels(colour: bool) -> None:
-    first, second = (
-        raster.cover(raster.to_float(samples.sample(name).pixels), 4000, 3000) for name in ("astronaut", "coffee")
-    )
-    if not colour:
-        first, second = raster.to_grey(first), raster.to_grey(second)
-    pair = [0.7 * first + 0.3 * second, 0.35 * first + 0.65 * second]
-    X = np.column_stack([picture.ravel() for picture in pair])
-    ours, peer = race(
-        lambda: separate_images(pair, align=False),
-        lambda: SklearnICA(whiten_solver="eigh", random_state=0).fit_transform(X),
-        rounds=3,
-    )
-    report(f"separate_images, 12 megapixels, {'colour' if colour else 'grey'}", ours, {"scikit-learn": peer})
+def contrasts(Y: np.ndarray) -> tuple[float, float]:
+    """Σ|Δ|, which all three maximise, and the negentropy ΣΔ², for Δ = E[G(y)] − E[G(ν)]. Higher is better."""
+    G = CONTRASTS["logcosh"].G
+    gaps = G(Y / Y.std(axis=0)).mean(axis=0) - gaussian_mean(G)
+    return np.abs(gaps).sum(), gaps @ gaps
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
     row("work", "adaptcore", "fastest peer", "ratio", "")
-    for taps in (16, 30, 128, 512):
-        one_stream(taps)
-    many_trials()
-    minor_components(6, 3)
-    minor_components(12, 4)
-    for size, n in product((10**4, 10**5, 10**6, 10**7), (2, 4, 8)):
-        independent_components(n, size)
-    twelve_megapixels(colour=False)
-    twelve_megapixels(colour=True)
+    for decades in (1, 9):
+        batch_minor_components(decades)
+    for n, r in ((6, 3), (12, 4), (24, 6)):
+        streamed_minor_components(n, r)
+    for size in (10**4, 10**5, 10**6):
+        three_channels(size)
+    if path := os.environ.get("EEG"):
+        X = next(iter(np.load(path).values())).astype(float)
+        separate(f"FastICA, EEG, {X.shape[1]} × {len(X):,}", X, 9, "Σ|Δ| and ΣΔ²", contrasts)
+    else:
+        row("FastICA, EEG", "skipped: set EEG")
