@@ -11,6 +11,8 @@ from adaptcore.core import progress
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 
+PATIENCE = 0.1  # seconds between a waiter's chances to leave
+
 
 @dataclass
 class _Entry:
@@ -29,8 +31,8 @@ def shared(most: int) -> Callable[[Callable[Arguments, Outcome]], Callable[Argum
         @wraps(compute)
         def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
             entry = entry_for((args, tuple(kwargs.items())))
-            while not entry.lock.acquire(timeout=0.1):
-                progress.report(0.0, "Waiting for the same work, already under way")  # so that a waiter can leave
+            while not entry.lock.acquire(timeout=PATIENCE):
+                progress.report(0.0, "Waiting for the same work, already under way")
             try:
                 if not entry.outcome:
                     entry.outcome.append(compute(*args, **kwargs))

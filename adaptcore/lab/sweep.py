@@ -151,7 +151,7 @@ class Sweep:
         parts = [
             "" if self.finished else f"{len(self.cells):,} of {self.size:,} cells so far.",
             self._finding(),
-            f"{_cells(doubtful)} (×) had a run that failed or did not converge: not ranked." if doubtful else "",
+            f"Not ranked: {_cells(doubtful)} (×) with a failed or doubtful run." if doubtful else "",
             f"{_cells(len(refusals))} could not be run: {refusals[0]}" if refusals else "",
         ]
         return " ".join(filter(None, parts))

@@ -107,7 +107,9 @@ def _marks(sweep: Sweep, x: Floats, y: Floats, colour: str, with_best: bool) -> 
     cross = {"symbol": "x-thin", "size": 7, "line": {"color": colour, "width": 1.5}}
     star = {"symbol": "star", "size": 15, "color": "#fff", "line": {"color": "#000", "width": 1}}
     return [
-        charts.dots(x[doubtful], y[doubtful], "a run failed", colour, marker=cross, hoverinfo="skip", cliponaxis=False),
+        charts.dots(
+            x[doubtful], y[doubtful], "failed or doubtful", colour, marker=cross, hoverinfo="skip", cliponaxis=False
+        ),
         charts.dots(x[best], y[best], "best", colour, marker=star, hoverinfo="skip"),
     ]
 
@@ -142,6 +144,12 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
     return charts.plot(traces, _setting_axis(sweep, name), y_axis, meta={"pick": [name]}, hovermode="closest")
 
 
+def _decimals(values: Floats) -> int:
+    """For three digits in the largest."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
+    return max(0, 2 - math.floor(math.log10(largest)))
+
+
 def _map(sweep: Sweep, shown: str) -> Panel:
     score, estimates, (across, up) = sweep.offered[shown], sweep.estimates(shown), sweep.axes
     x, y = np.meshgrid(*(positions(sweep.axes, name) for name in (across, up)), indexing="ij")
@@ -159,7 +167,7 @@ def _map(sweep: Sweep, shown: str) -> Panel:
         "colorscale": "Viridis",  # lighter is better, in greyscale too
         "reversescale": score.better == "lower",
         "colorbar": bar,
-        "texttemplate": "%{z:.3~r}" if numbered else "",
+        "texttemplate": f"%{{z:.{_decimals(z)}f}}" if numbered else "",
     }
     here = {"symbol": "circle-open", "size": 32 if numbered else 16, "color": charts.RED, "line": {"width": 3}}
     traces = [

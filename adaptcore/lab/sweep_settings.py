@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -41,6 +41,8 @@ def swept(default: str = "") -> Any:
 class Sweepable(BaseSettings):
     """Settings with a Sweep view. A class that has views of its own lists `sweep="Sweep"` among them."""
 
+    unswept: ClassVar[tuple[str, ...]] = ()  # settings that change no score
+
     view: str = views(result="Result", sweep="Sweep")
     sweep_x: str = swept()
     sweep_y: str = swept()
@@ -54,7 +56,7 @@ class Sweepable(BaseSettings):
                 for i in range(len(getattr(self, name))):
                     label = f"{spec.label.partition(' · ')[0]}[{i}]"
                     entries[f"{name}.{i}"] = dataclasses.replace(spec, kind="box", label=label, length=(0, 0))
-            elif not spec.length[1] and name not in Sweepable.specs():
+            elif not spec.length[1] and name not in (*Sweepable.specs(), *self.unswept):
                 single[name] = spec
         return single | entries
 

@@ -88,10 +88,12 @@ def log_marks(steps: int, count: int = 160) -> NDArray[np.int64]:
 
 def _trial(rule: kernels.Rule, marks: NDArray[np.int64], targets: Floats, trial: Trial) -> tuple[Floats, Floats, int]:
     walk = trial.walk(rule, marks)
+    measures = measures_of(walk, targets)
+    measures[..., marks > walk.taken] = np.nan  # or the overlap would read 0 after a blow-up
     squares = walk.path**2
     along, astray = np.einsum("mik,ik->mi", squares, targets), np.einsum("mik,ik->m", squares, 1 - targets)
     distance = np.sqrt((astray + ((np.sqrt(along) - np.sqrt(trial.d)) ** 2).sum(axis=1)) / trial.d.sum())
-    return measures_of(walk, targets), np.maximum(distance, FLOOR), walk.diverged_at
+    return measures, np.maximum(distance, FLOOR), walk.diverged_at
 
 
 def _averaged(curves: Floats, kept: NDArray[np.bool_]) -> Averaged:

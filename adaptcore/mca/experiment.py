@@ -12,7 +12,7 @@ from adaptcore.core import progress
 from adaptcore.core.checks import Floats
 from adaptcore.files import tables
 from adaptcore.lab import intervals, montecarlo
-from adaptcore.lab.settings import Spec, positions, switch, views
+from adaptcore.lab.settings import positions, switch, views
 from adaptcore.lab.study import Score, Table, listed
 from adaptcore.lab.sweep import sweepable
 from adaptcore.lab.sweep_settings import Sweepable, swept
@@ -39,6 +39,7 @@ SEVERAL_DRAFT_TRIALS = 5  # six models are run, not one
 @dataclass(frozen=True, kw_only=True)
 class Settings(Sweepable, Model):
     page = "minor-components"
+    unswept = ("own", "scaled")  # a sweep is of the simulation
 
     view: str = views(
         learning="Learning",
@@ -60,10 +61,6 @@ class Settings(Sweepable, Model):
     @property
     def needs_uploads(self) -> bool:
         return self.own and self.view == "table"
-
-    def sweepable(self) -> dict[str, Spec]:
-        """A sweep is of the simulation, which the table's settings do not touch."""
-        return {name: spec for name, spec in super().sweepable().items() if name not in ("own", "scaled")}
 
     def draft(self, moved: Collection[str]) -> Self:
         quick = super().draft(moved)

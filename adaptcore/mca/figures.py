@@ -164,11 +164,12 @@ def _space(result: Result, shown: int) -> Panel:
     for i, colour in enumerate(charts.SERIES[: model.r]):
         tips = path[np.isfinite(path[:, i, 0]), i]
         tips = 0.8 * reach * tips / np.linalg.norm(tips, axis=1, keepdims=True)
+        name = f"w{subscript(i + 1)}"
         goal = np.outer([-reach, reach], np.eye(3)[model.r - 1 - i])
         traces += [
             charts.line_3d(goal, "", colour, 2),
             charts.line_3d(tips, "", colour, 4),
-            charts.line_3d(np.vstack([np.zeros(3), tips[-1:]]), f"w{subscript(i + 1)}", colour, 10),
+            charts.line_3d(np.vstack([np.zeros(3), tips[-1:]]), name, colour, 10, mode="lines+text", text=["", name]),
         ]
     axes = (charts.axis(f"λ = {value:.3g}", -reach, reach, showticklabels=False) for value in model.eigenvalues)
     figure = charts.scene(traces, *axes, eye=(1.6, 1.3, 0.6))  # type: ignore[misc, arg-type]

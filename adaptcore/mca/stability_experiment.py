@@ -33,6 +33,7 @@ ON_TARGET = 0.8  # the squared cosine from which a column is bound for its own c
 @dataclass(frozen=True, kw_only=True)
 class Settings(Sweepable, Model):
     page = "stability"
+    unswept = ("lam", "weight", "limit")  # they only draw the surface and the paper's line
 
     known: bool = switch(True, "R is known", "The exact boundary is for a known R. A running estimate diverges sooner.")
     start: str = choice(

@@ -78,7 +78,7 @@ def _surface(result: Result) -> Panel:
             np.column_stack([FINE_P, contour, np.full_like(FINE_P, s.limit)]), f"δw = {s.limit:g}", charts.GREEN, 8
         ),
         charts.line_3d(
-            np.column_stack([np.ones_like(eta), eta, delta_w(eta, 1.0, s.lam, s.weight)]), "p = 1", charts.PINK, 8
+            np.column_stack([np.ones_like(eta), eta, delta_w(eta, 1.0, s.lam, s.weight)]), "p = 1", charts.PINK, 4
         ),
         charts.line_3d(
             here, "you", charts.ORANGE, mode="markers", marker={"size": 7, "color": charts.ORANGE, "symbol": "diamond"}

@@ -35,6 +35,7 @@ def test_too_large_an_eta_gives_the_count_the_safe_eta_and_the_curve_up_to_the_b
     assert "20 of 20 trials diverged" in result.summary
     assert "0.127," in result.summary
     assert np.isfinite(result.curves.by_column.lost[..., 0]).all()
+    assert np.isnan(result.curves.by_column.lost[..., -1]).all()
     assert result.tables()["curves"]["diverged_so_far"][-1] == 20
 
 
