@@ -71,6 +71,7 @@ CAMERA_CASES = {
     "bent tone curves": "light",
     "one scene out of focus once": "plain",
 }
+EDGE = 18  # pixels at the border, which a hand-held second shot can miss
 BLUR = 1.5  # pixels; grain finer than this does not count against a result
 
 
@@ -98,7 +99,7 @@ def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
 
 def _purity(output: np.ndarray, scene: np.ndarray) -> float:
     seen, true = (
-        cv2.GaussianBlur(one, (0, 0), BLUR)[::3, ::3].reshape(-1, 3).T.astype(float) for one in (output, scene)
+        cv2.GaussianBlur(one, (0, 0), BLUR)[EDGE:-EDGE:3, EDGE:-EDGE:3].reshape(-1, 3).T.astype(float) for one in (output, scene)
     )
     curves = np.array([Chebyshev.fit(x, y, 6)(x) for x, y in zip(true, seen, strict=True)])
     return float(10 * np.log10(curves.var(axis=1).sum() / (seen - curves).var(axis=1).sum()))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -25,6 +25,7 @@ from adaptcore.lab.study import Score, Table
 from adaptcore.lab.sweep import sweepable
 from adaptcore.lab.sweep_settings import Sweepable, swept
 from adaptcore.tools.leaves.separation import Leaf, is_leaf, separate_leaf
+from adaptcore.tools.pictures.fitting import RELIABLE_DB
 from adaptcore.tools.pictures.outputs import ENCODING_COPIES, Outputs
 from adaptcore.tools.pictures.separation import MOST_IMAGES, Separation, read_shots, separate_images
 
@@ -143,9 +144,7 @@ class Result:
         for method in self.separations:
             sir, index = self.sir_db(method), scores.performance_index(self.global_matrix(method))
             parts.append(f"{METHODS[method]}, the worst ghost is {sir:.0f} dB down (SIR) and PI is {index:.3f}")
-        faint = "Some picture is mixed in too faintly to be found, so the mixtures are left as they are."
-        verdict = self.on_edges.verdict if self.on_edges.related else faint
-        return f"Against the truth: {'; '.join(parts)}. {verdict}{warning}"
+        return f"Against the truth: {'; '.join(parts)}. {self.on_edges.verdict}".strip() + warning
 
     def scores(self) -> dict[str, Score]:
         found = {}
@@ -211,7 +210,20 @@ def run(settings: Settings, uploads: Sequence[Upload | Picture] = ()) -> Result:
         clean = photo_inputs.alike([photo_inputs.smaller(inputs[0], SAMPLE_SIDE), *inputs[1:]])
         truth = photo_inputs.matrix(settings.mixing, len(clean)) * list(map(photo_inputs.deviation, clean))
         inputs = _mixed(settings, clean)
-    return Result(settings, uploads, inputs, truth, _separations(settings, inputs))
+    result = Result(settings, uploads, inputs, truth, _separations(settings, inputs))
+    if truth is None:
+        return result
+    return replace(result, separations={method: _judged(result, method) for method in result.separations})
+
+
+def _judged(result: Result, method: str) -> Separation:
+    """A verdict from the truth, which is surer than one from the outputs."""
+    found = result.separations[method]
+    if not found.related:
+        return replace(found, verdict="Some picture is mixed in too faintly to be found, so nothing was unmixed.")
+    if result.sir_db(method) < RELIABLE_DB:
+        return replace(found, reliable=False, verdict="Doubtful: ghosts remain.")
+    return replace(found, reliable=found.converged, verdict="" if found.converged else "The search has not converged.")
 
 
 def files(result: Result, playhead: float) -> dict[str, Callable[[], bytes]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize
-from adaptcore.tools.pictures.geometry import corners, coverage, project, reduced, resample, scaling, shift, view  # noqa
+from adaptcore.tools.pictures.geometry import corners, coverage, project, reduced, scaling, shift, view
 
 SEARCH_SIDE = 192
 TURNS = (0, -3, 3, -6, 6, -10, 10)  # degrees

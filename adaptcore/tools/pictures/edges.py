@@ -6,12 +6,15 @@ by patch, trusting most the patches where one output is flat and another is not.
 """
 
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from adaptcore.core.checks import Floats
+from adaptcore.core.threads import gather
 from adaptcore.files.raster import Pixels
 from adaptcore.tools.pictures.shots import WHOLE
 
@@ -120,10 +123,14 @@ def coarse_patches(greys: list[Pixels], usable: Pixels) -> Patches:
 
 def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
     tiny = usable.sum() < FEWEST_PATCHES * (COARSE[0].reduction * COARSE[0].patch) ** 2
-    across, down, good = _differences(greys, usable, 1 if tiny else COARSE[0].reduction)
-    samples = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
-    fine = _patches(greys, usable, FINE, _grey_level(greys))
-    return Edges(np.ascontiguousarray(samples.T, float), fine, coarse_patches(greys, usable))
+
+    def samples() -> Floats:
+        across, down, good = _differences(greys, usable, 1 if tiny else COARSE[0].reduction)
+        both = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
+        return np.ascontiguousarray(both.T, float)
+
+    parts = samples, partial(_patches, greys, usable, FINE, _grey_level(greys)), partial(coarse_patches, greys, usable)
+    return Edges(*gather(call, parts, stage="Finding edges"))  # type: ignore[arg-type]
 
 
 def _unit_rows(W: Floats) -> Floats:

@@ -15,8 +15,13 @@ from adaptcore.tools.pictures.highlights import Highlights, find_highlights
 from adaptcore.tools.pictures.shots import Shots
 from adaptcore.tools.pictures.stack import to_linear, to_srgb
 
-CLEAN_DB = 32.0  # no richer model would make a difference that shows
+CLEAN_DB = 35.0  # no richer model would make a difference that shows
+RELIABLE_DB = 24.5  # calibrated; benchmarks/accuracy.py reports how often it is right
+HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
+TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
+FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
 WORTH = 0.97  # each addition to the model must cut the outputs' dependence to this share; less is chance
+COLOUR_WORTH = 0.94  # the same for a matrix a colour, which can also fit JPEG's errors in colour
 STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
 
 
@@ -37,10 +42,6 @@ class Mixture:
     def by_colour(self) -> bool:
         return not np.allclose(self.W, self.W[0])
 
-    @property
-    def additions(self) -> int:
-        return self.linear + self.by_colour + bool(self.repair)
-
     def summed(self, shots: list[Pixels], to_frame: Floats) -> list[Pixels]:
         """The shots as plain sums of the scenes."""
         for highlight in self.highlights:
@@ -49,9 +50,13 @@ class Mixture:
         return self.repair.apply(shots, to_frame) if self.repair else shots
 
     def scene(self, index: int, summed: list[Pixels]) -> Pixels:
-        weights = self.W[:, index].T
-        total = cv2.transform(summed[0], np.column_stack([np.diag(weights[0]), self.offsets[:, index]]))
-        for shot, by_colour in zip(summed[1:], weights[1:], strict=True):
+        weights, offsets = self.W[:, index].T, self.offsets[:, index]
+        if len(offsets) == 1:  # grey takes one pass
+            total = cv2.addWeighted(summed[0], weights[0, 0], summed[1], weights[1, 0], offsets[0])
+        else:
+            total = cv2.transform(summed[0], np.column_stack([np.diag(weights[0]), offsets]))
+            total += cv2.transform(summed[1], np.diag(weights[1]))
+        for shot, by_colour in zip(summed[2:], weights[2:], strict=True):
             total += cv2.transform(shot, np.diag(by_colour))
         np.clip(total, 0, 1, out=total)
         return to_srgb(total) if self.linear else total  # type: ignore[return-value,arg-type]
@@ -71,11 +76,13 @@ class Fit:
 
     @cached_property
     def cost(self) -> float:
-        return ghosts.dependence(self.outputs, self.summed.small.usable) / WORTH**self.mixture.additions
+        bar = WORTH ** (self.mixture.linear + bool(self.mixture.repair)) * COLOUR_WORTH**self.mixture.by_colour
+        return ghosts.dependence(self.outputs, self.summed.small.usable) / bar
 
     @cached_property
     def flaws(self) -> ghosts.Flaws:
-        found, repair = ghosts.measure(self.outputs, self.summed.small.seen, self._grain()), self.mixture.repair
+        mixing, repair = np.linalg.pinv(self.mixture.W.mean(axis=0)), self.mixture.repair
+        found = ghosts.measure(self.outputs, self.summed.small.seen, self._grain(), mixing)
         unseen = repair.doubt if isinstance(repair, repairs.Fade) else 0
         return replace(found, powers=found.powers | {"fading": found.powers["fading"] + unseen})
 
@@ -109,6 +116,11 @@ class Search:
             best = _cheapest(best, self._fit(bare[1], scenes))
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
             best = _cheapest(best, *self._repaired(best))
+        # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
+        for fewer in range(scenes - 1, 1, -1) if self.flexible and not self.scenes else ():
+            if best.flaws.clarity_db < HOPELESS_DB:
+                fit = self._fit(best.mixture, fewer)
+                best = fit if fit.flaws.clarity_db > best.flaws.clarity_db + FEWER_DB else best
         return best
 
     def _count(self, bare: list[Mixture]) -> int:
@@ -133,9 +145,12 @@ class Search:
         return _cheapest(fit, replace(fit, mixture=by_colour))
 
     def _repaired(self, start: Fit) -> Iterator[Fit]:
-        for find in (repairs.find_drifts, repairs.find_fades):
-            for repair in find(start.summed, _ratios(start.learnt.W)):
-                yield self._fit(replace(start.mixture, repair=repair), 2)
+        ratios = _ratios(start.learnt.W)
+        for drift in repairs.find_drifts(start.summed, ratios):
+            yield self._fit(replace(start.mixture, repair=drift), 2)
+        for fade in repairs.find_fades(start.summed, ratios):
+            if (fit := self._fit(replace(start.mixture, repair=fade), 2)).flaws.clarity_db > TRUE_FADE_DB:
+                yield fit
 
 
 def _cheapest(*fits: Fit) -> Fit:

@@ -17,24 +17,27 @@ from adaptcore.files.raster import Pixels, resize, to_grey
 from adaptcore.tools.pictures import geometry
 from adaptcore.tools.pictures.shots import WHOLE
 
-# Each kind of ghost: its terms in `_Detail.terms`, and its weight.
+# Each kind of ghost: its terms in `_Detail.terms`, its weight, and a further weight for a faint scene. What the ghost
+# takes from that scene is missing there, which is the worse by the ratio of the two scenes' powers in the shots.
 KINDS = {
-    "even": (slice(0, 1), 0.5),
-    "displaced": (slice(1, 4), 50.0),
-    "fading": (slice(4, 6), 0.3),
-    "tone": (slice(6, 8), 9.0),
+    "even": (slice(0, 1), 1.0, 0.0),
+    "displaced": (slice(1, 4), 25.0, 0.0),
+    "fading": (slice(4, 6), 0.015, 0.025),
+    "tone": (slice(6, 8), 0.4, 1.8),
 }
-LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 40.0  # an even or displaced ghost in one tile only
-SHARED_NOISE_WEIGHT, GRAIN_WEIGHT = 4.0, 2.0
+LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 11.0  # an even or displaced ghost in one tile only
+SHARED_NOISE_WEIGHT, GRAIN_WEIGHT = 2.5, 4.0
+LEAST_SHOWN = 0.25  # of a scene's strongest share; a first shot with less of it passes on no more error
 TILE = 32  # pixels a side
 HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
 FLAT = 0.02  # of an output's contrast: weaker detail is mostly rounding
 STRONG, CROSS = 4.0, 0.5  # detail under this many flat levels may be noise; under this share of the other's, its ghost
 DAMPING, LOCAL_DAMPING = 100.0, 30.0  # pixels' worth of evidence that there is no ghost
-PLAIN_GHOST = 0.04  # 14 dB down: full strength on the map
+PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless there are worse
 QUIET_SHARE = 10  # per cent; the flattest parts of a picture show its grain
 GRAIN_BLUR = 1.5  # pixels; finer grain is not seen at the size of a screen
 PATCH = 6  # pixels a side, in which `dependence` compares detail
+FAINT_DETAIL = 0.15  # of an output's usual detail; fainter is mostly rounding
 CLEAREST = 1e-6  # 60 dB
 
 
@@ -49,23 +52,22 @@ class Flaws:
     def clarity_db(self) -> float:
         return float(-10 * np.log10(sum(self.powers.values()) + CLEAREST))
 
-    @property
-    def worst(self) -> str:
-        return max(self.powers, key=self.powers.__getitem__)
 
-
-def measure(outputs: list[Pixels], seen: Pixels, grain: Floats) -> Flaws:
-    """`outputs` are small pictures, and `grain` the power of the white noise in each."""
+def measure(outputs: list[Pixels], seen: Pixels, grain: Floats, mixing: Floats) -> Flaws:
+    """`outputs` are small pictures, `grain` the power of the white noise in each, and shots = `mixing` · outputs."""
     contrasts = [_contrast(output, seen) for output in outputs]
     units = [output / contrast for output, contrast in zip(outputs, contrasts, strict=True)]
     scenes = [_Scene(to_grey(unit), seen) for unit in units]
+    shown = np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0)) * contrasts
     tiles = np.zeros((len(scenes), len(KINDS) + 1, *scenes[0].grid))
     for i, j in permutations(range(len(scenes)), 2):
-        tiles[i] += scenes[i].ghosts_of(scenes[j])
+        found = scenes[i].ghosts_of(scenes[j], (shown[i] / shown[j]) ** 2)
+        tiles[i] = max(tiles[i], found, key=np.sum)  # a sum over many scenes would be mostly chance
     noise = GRAIN_WEIGHT * grain / np.square(contrasts) + SHARED_NOISE_WEIGHT * _shared_noise(units)
     powers = np.column_stack([tiles.mean(axis=(2, 3)), noise])
     worst = dict(zip([*KINDS, "local", "grain"], powers[powers.sum(axis=1).argmax()].tolist(), strict=True))
-    return Flaws(worst, np.minimum(tiles.sum(axis=1).max(axis=0) / PLAIN_GHOST, 1).astype(np.float32))
+    places = tiles.sum(axis=1).max(axis=0)
+    return Flaws(worst, (places / max(PLAIN_GHOST, places.max())).astype(np.float32))
 
 
 def dependence(outputs: list[Pixels], usable: Pixels) -> float:
@@ -73,15 +75,16 @@ def dependence(outputs: list[Pixels], usable: Pixels) -> float:
 
     Chance gives every model of one set of shots the same share of it, so it ranks models more finely than `measure`.
     """
-    details = [_detail(output / _contrast(output, usable), 1.5) for output in outputs]
+    details = [_detail(output, 1.5) for output in outputs]
+    details = [one / _contrast(one, usable) for one in details]  # not the outputs': false shading would raise that
     size = usable.shape[1] // PATCH, usable.shape[0] // PATCH
-    energies = [resize(one * one, *size) + FLAT**2 for one in details]
+    energies = [resize(one * one, *size) + FAINT_DETAIL**2 for one in details]
     kept = resize(usable, *size)
-    shared = (
-        -np.log1p(-(resize(details[i] * details[j], *size) ** 2) / (energies[i] * energies[j]))[kept >= np.median(kept)]
+    shared = sum(
+        -np.log1p(-(resize(details[i] * details[j], *size) ** 2) / (energies[i] * energies[j]))
         for i, j in combinations(range(len(outputs)), 2)
     )
-    return float(sum(one.mean() for one in shared))
+    return float(np.asarray(shared)[kept >= np.median(kept)].mean())
 
 
 def grain_power(grey: Pixels, seen: Pixels) -> float:
@@ -152,8 +155,11 @@ class _Scene:
             for height, width in sorted(sides, reverse=True)
         ]
 
-    def ghosts_of(self, other: "_Scene") -> Floats:
-        """The weighted power of each kind of ghost, and last of local ones, in each tile."""
+    def ghosts_of(self, other: "_Scene", stronger: float) -> Floats:
+        """The weighted power of each kind of ghost, and last of local ones, in each tile.
+
+        `stronger` is this scene's power in the shots over the other's.
+        """
         systems = []
         for own, theirs in zip(self.levels, other.levels, strict=True):
             terms = theirs.terms(own)
@@ -164,15 +170,19 @@ class _Scene:
         shared = sum(_rows(weighted) @ detail.ravel() for _, weighted, detail in systems)
         strengths = np.linalg.solve(normal + DAMPING * np.eye(len(terms)), shared).astype(np.float32)
         whole = np.array([*other.whole_terms, other.centred * self.centred, other.centred**2 / 2])
-        ghosts = [weight**0.5 * np.tensordot(strengths[part], whole[part], 1) for part, weight in KINDS.values()]
-        powers = [resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]) for ghost in ghosts]
+        powers = []
+        for part, weight, if_faint in KINDS.values():
+            ghost = np.tensordot(strengths[part], whole[part], 1)
+            powers.append((weight + if_faint * stronger) * resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]))
         return np.array([*powers, LOCAL_WEIGHT * self._local(*systems[0])])
 
     def _local(self, terms: Pixels, weighted: Pixels, detail: Pixels) -> Floats:
         terms, weighted, detail = map(self._by_tile, (terms[LOCAL_TERMS], weighted[LOCAL_TERMS], detail[None]))
-        damping = LOCAL_DAMPING * np.eye(terms.shape[-2], dtype=np.float32)
-        strengths = np.linalg.solve(weighted @ terms.swapaxes(-1, -2) + damping, weighted @ detail.swapaxes(-1, -2))
-        return np.square(strengths.swapaxes(-1, -2) @ terms).mean(axis=(-2, -1))
+        normal = weighted @ terms.swapaxes(-1, -2)
+        inverse = np.linalg.inv(normal + LOCAL_DAMPING * np.eye(normal.shape[-1]))
+        strengths = inverse @ (weighted @ detail.swapaxes(-1, -2))
+        beyond_chance = strengths * strengths.swapaxes(-1, -2) - inverse @ normal @ inverse
+        return np.maximum((beyond_chance * (terms @ terms.swapaxes(-1, -2))).sum(axis=(-2, -1)), 0) / terms.shape[-1]
 
     def _by_tile(self, terms: Pixels) -> Pixels:
         """(term, row, column) as (row of tiles, column of tiles, term, pixel)."""

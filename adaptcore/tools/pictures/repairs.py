@@ -33,7 +33,7 @@ LEVELS = 3  # halvings of the size; smooth scenes have detail only in the last
 OVERSAMPLING = 8.0  # pixels that share one error
 TYPICAL_FADE = np.array([10, 0.2, 0.2, 0.005, 0.005, 0.005])  # of a ratio: its level, slopes and curvatures
 SLIGHTEST_FADE = 0.06  # of β, from the centre to an edge; chance gives less
-FADE_LEFT = 0.01  # of the power of a fade's ghosts: the least that remains in smooth parts, where none can be measured
+FADE_LEFT = 0.02  # of the power of a fade's ghosts: the least that remains in smooth parts, where none can be measured
 STILL = 0.1  # pixels; scenes that moved less against each other leave no ghost that shows
 
 

@@ -61,7 +61,7 @@ class Separation(Outputs):
     def flag(self) -> str:
         if not self.related:
             return "-unrelated"
-        return "-not-converged" if not self.converged and self.clarity_db >= verdict.RELIABLE_DB else super().flag
+        return "-not-converged" if not self.converged and self.clarity_db >= fitting.RELIABLE_DB else super().flag
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -93,6 +93,8 @@ class Separation(Outputs):
     def _with_margin(self, index: int, rows: slice, columns: slice) -> Pixels:
         """Where some input does not reach, nothing can be unmixed: repeat the nearest pixel that all of them see."""
         pixels = self._unmixed(index, rows, columns)
+        if all(layer.fills(self.layers[0].shape) for layer in self.layers):
+            return pixels
         missed, nearest = stack.margin(self.layers, rows, columns)
         corner = np.array([columns.start, rows.start])
         here = ((nearest >= corner) & (nearest < [columns.stop, rows.stop])).all(axis=1)
@@ -105,15 +107,15 @@ class Separation(Outputs):
 
     def _unmixed(self, index: int, rows: slice, columns: slice) -> Pixels:
         shape, repair = self.layers[0].shape, self.mixture.repair
-        ends = np.array([[columns.start, rows.start], [columns.stop - 1, rows.stop - 1]])
-        window = geometry.around(ends, repair.reach(geometry.to_frame(shape)) if repair else 0, shape)
-        to_frame = geometry.to_frame(shape) @ geometry.origin(*window)
-        scene = self.mixture.scene(index, self.mixture.summed([one.seen(*window) for one in self.layers], to_frame))
-        (top, left), (height, width) = (
-            ends[0, ::-1] - [window[0].start, window[1].start],
-            geometry.extent(rows, columns),
+        reach = repair.reach(geometry.to_frame(shape)) if repair else 0
+        (top, bottom), (left, right) = (
+            (max(0, part.start - reach), min(side, part.stop + reach))
+            for part, side in zip((rows, columns), shape, strict=True)
         )
-        return scene[top : top + height, left : left + width]
+        shots = [layer.seen(slice(top, bottom), slice(left, right)) for layer in self.layers]
+        summed = self.mixture.summed(shots, geometry.to_frame(shape) @ geometry.shift(left, top))
+        window = np.s_[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left]
+        return self.mixture.scene(index, [shot[window] for shot in summed])
 
 
 def separate_images(
@@ -163,7 +165,7 @@ def separate_images(
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
     return Separation(
-        reliable=fit.learnt.converged and fit.flaws.clarity_db >= verdict.RELIABLE_DB,
+        reliable=fit.learnt.converged and fit.flaws.clarity_db >= fitting.RELIABLE_DB,
         verdict=verdict.sentence(fit),
         notes=verdict.notes(layers, fit.mixture, 1 - float(shots.seen.mean())),
         deep=deep,

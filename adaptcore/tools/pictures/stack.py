@@ -55,6 +55,10 @@ class Layer:
             part = (part - black) / np.float32(1 - black)
         return to_grey(part) if self.grey else part
 
+    def fills(self, shape: tuple[int, ...]) -> bool:
+        """Whether this picture is a frame of this shape as it stands."""
+        return self.shape == shape and np.array_equal(self.warp, np.eye(3))
+
     def seen(self, rows: slice, columns: slice) -> Pixels:
         """A window in the first picture's frame."""
         if np.array_equal(self.warp, np.eye(3)) and rows.stop <= self.shape[0] and columns.stop <= self.shape[1]:

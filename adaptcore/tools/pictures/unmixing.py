@@ -33,11 +33,12 @@ class Unmixing:
 
 def count_scenes(shots: Shots) -> int:
     """The principal components of the shots that hold more than grain."""
-    greys = shots.greys
-    weight = geometry.reduced(shots.usable, BROAD_SIDE)
-    broad = np.array([geometry.reduced(grey * shots.usable, BROAD_SIDE) / (weight + 1e-12) for grey in greys], float)
-    powers, directions = np.linalg.eigh(np.cov(broad.reshape(len(greys), -1), aweights=weight.ravel()))
-    mask = shots.usable.astype(np.uint8)
+    small = shots.small
+    weight = geometry.reduced(small.usable, BROAD_SIDE)
+    broad = [geometry.reduced(grey * small.usable, BROAD_SIDE).ravel() / (weight.ravel() + 1e-12) for grey in small.greys]
+    powers, directions = np.linalg.eigh(np.cov(broad, aweights=weight.ravel()))
+    rows = np.s_[:: max(1, len(shots.usable) // len(small.usable))]  # spaced rows keep the grain
+    mask, greys = shots.usable[rows].astype(np.uint8), [grey[rows] for grey in shots.greys]
     contrast = np.array([cv2.meanStdDev(one, mask=mask)[1].item() for one in _combined(directions.T, greys)])
     return int(np.count_nonzero(powers > np.maximum(FADES_TO * contrast, ROUNDING * contrast[-1]) ** 2))
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from adaptcore.tools.pictures import alignment, geometry, repairs
-from adaptcore.tools.pictures.fitting import Fit, Mixture
+from adaptcore.tools.pictures.fitting import RELIABLE_DB, Fit, Mixture
 from adaptcore.tools.pictures.stack import Layer
 
-RELIABLE_DB = 23.5  # calibrated: benchmarks/accuracy.py reports how often it is right
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
+GRAIN_SHARE = 0.4  # of the worst flaw; grain passes for ghosts too, so this much of it is the likelier cause
 BURNT_SHARE = 0.02  # of the frame; enough to be the likely cause of ghosts
 NOTICED = alignment.Motion(right=0.05, down=0.05, degrees=0.05, zoom=0.001)  # less would be printed as none
 
@@ -52,7 +52,8 @@ def _cause(fit: Fit) -> str:
         return "alike"
     if sum(highlight.share for highlight in fit.mixture.highlights) > BURNT_SHARE:
         return "burnt"
-    return fit.flaws.worst
+    powers = fit.flaws.powers
+    return "grain" if powers["grain"] > GRAIN_SHARE * max(powers.values()) else max(powers, key=powers.__getitem__)
 
 
 def motion(layer: Layer, first: Layer) -> alignment.Motion:
