@@ -38,7 +38,13 @@ def beside_scikit_learn() -> None:
             ours.append(mixtures.sir(np.stack(separate_images(pictures).sources), sources))
             rows = np.column_stack([one.ravel() for one in pictures])
             theirs.append(mixtures.sir(SklearnICA(whiten_solver="eigh", random_state=0).fit_transform(rows).T, sources))
-        row(case, f"{np.median(ours):.1f}", f"{min(ours):.1f}", sum(one < 30 for one in ours), f"{np.median(theirs):.1f}")
+        row(
+            case,
+            f"{np.median(ours):.1f}",
+            f"{min(ours):.1f}",
+            sum(one < 30 for one in ours),
+            f"{np.median(theirs):.1f}",
+        )
 
 
 def cameras() -> None:

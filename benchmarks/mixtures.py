@@ -99,7 +99,8 @@ def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
 
 def _purity(output: np.ndarray, scene: np.ndarray) -> float:
     seen, true = (
-        cv2.GaussianBlur(one, (0, 0), BLUR)[EDGE:-EDGE:3, EDGE:-EDGE:3].reshape(-1, 3).T.astype(float) for one in (output, scene)
+        cv2.GaussianBlur(one, (0, 0), BLUR)[EDGE:-EDGE:3, EDGE:-EDGE:3].reshape(-1, 3).T.astype(float)
+        for one in (output, scene)
     )
     curves = np.array([Chebyshev.fit(x, y, 6)(x) for x, y in zip(true, seen, strict=True)])
     return float(10 * np.log10(curves.var(axis=1).sum() / (seen - curves).var(axis=1).sum()))

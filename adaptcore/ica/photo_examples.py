@@ -21,7 +21,7 @@ KINDS = {
     "alike": "Shots that are too alike",
     "leaf": "Both sides of a page",
 }
-SCENES, SIDE = ("astronaut", "coffee"), 400
+SCENES, SIDE = ("cat", "astronaut"), 400
 DRIFT, GRAIN = 3, 2 / 255  # pixels, and grey levels
 
 

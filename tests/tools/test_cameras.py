@@ -65,6 +65,7 @@ def test_the_number_of_scenes_can_be_given():
 def test_shots_that_are_too_alike_are_doubtful():
     found = separate_images(taken("alike"))
     assert found.verdict.startswith("Doubtful: the shots are too alike")
+    assert not found.notes
     assert (found.reliable, found.file_name(0)) == (False, "source-1-doubtful.png")
 
 
@@ -73,7 +74,7 @@ def test_the_map_shows_where_ghosts_remain():
     second[:110, :110] = mix(GREY, [[0.7, 0.3], [0.75, 0.25]])[1][:110, :110]
     found = separate_images([first, second])
     assert not found.reliable
-    assert found.ghost_map[:2, :2].mean() > 0.6 > 0.3 > found.ghost_map[3:, 3:].mean()
+    assert found.ghost_map[:2, :2].mean() > 0.5 > 0.15 > found.ghost_map[3:, 3:].mean()
     assert separate_images(mix(GREY)).ghost_map.mean() < 0.1
 
 

@@ -20,8 +20,12 @@ RELIABLE_DB = 24.5  # calibrated; benchmarks/accuracy.py reports how often it is
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
-WORTH = 0.97  # each addition to the model must cut the outputs' dependence to this share; less is chance
-COLOUR_WORTH = 0.94  # the same for a matrix a colour, which can also fit JPEG's errors in colour
+# An addition to the model must cut the outputs' dependence to this share; less is chance, or JPEG's errors.
+# A fade is offered only if it is large, and in fine texture even that cuts little.
+LINEAR_WORTH, COLOUR_WORTH = 0.88, 0.94
+REPAIR_WORTH: dict[type, float] = {type(None): 1.0, repairs.Drift: 0.94, repairs.Fade: 0.985}
+ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
+DROWNED = 0.03  # grain only 15 dB down
 STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
 
 
@@ -76,7 +80,8 @@ class Fit:
 
     @cached_property
     def cost(self) -> float:
-        bar = WORTH ** (self.mixture.linear + bool(self.mixture.repair)) * COLOUR_WORTH**self.mixture.by_colour
+        mixture = self.mixture
+        bar = LINEAR_WORTH**mixture.linear * COLOUR_WORTH**mixture.by_colour * REPAIR_WORTH[type(mixture.repair)]
         return ghosts.dependence(self.outputs, self.summed.small.usable) / bar
 
     @cached_property
@@ -85,6 +90,16 @@ class Fit:
         found = ghosts.measure(self.outputs, self.summed.small.seen, self._grain(), mixing)
         unseen = repair.doubt if isinstance(repair, repairs.Fade) else 0
         return replace(found, powers=found.powers | {"fading": found.powers["fading"] + unseen})
+
+    @property
+    def alike(self) -> bool:
+        W = self.mixture.W.mean(axis=0)
+        return bool(np.linalg.cond(W / np.linalg.norm(W, axis=1)[:, None]) > ALIKE)
+
+    @property
+    def drowned(self) -> bool:
+        """The shots differ by little more than their noise, which is all that a richer model would fit."""
+        return self.alike and self.flaws.powers["grain"] > DROWNED
 
     def _grain(self) -> Floats:
         """Each output's grain. Fine texture looks like grain too, so the smoothest output speaks for all."""
@@ -112,6 +127,8 @@ class Search:
         bare = [Mixture(np.empty(0), np.empty(0), linear, highlights) for linear in curves]
         scenes = self.scenes or self._count(bare)
         best = self._fit(bare[0], scenes)
+        if best.drowned:
+            return best
         if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
             best = _cheapest(best, self._fit(bare[1], scenes))
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
@@ -139,7 +156,7 @@ class Search:
         summed = self._summed(mixture)
         learnt = unmixing.learn(summed, scenes, self.method, self.seed)
         fit = Fit(exposed(mixture, learnt.W, summed.small, self.deep), learnt, summed)
-        if not self.flexible or summed.pixels[0].ndim == 2:
+        if not self.flexible or summed.pixels[0].ndim == 2 or fit.drowned:
             return fit
         by_colour = exposed(mixture, unmixing.for_each_colour(summed, learnt.W), summed.small, self.deep)
         return _cheapest(fit, replace(fit, mixture=by_colour))

@@ -96,9 +96,9 @@ def grain_power(grey: Pixels, seen: Pixels) -> float:
     return float(np.percentile(energy[inside >= np.median(inside)], QUIET_SHARE)) / (4 * np.pi * GRAIN_BLUR**2)
 
 
-def ghost_weight(own: Pixels, other: Pixels, flat: float) -> Pixels:
+def ghost_weight(own: Pixels, other: Pixels, flat: float, cross: float = CROSS) -> Pixels:
     """From two details' energies: how well a ghost of the other would show at each pixel."""
-    return other / ((own + flat) * (other + STRONG * flat + CROSS * own))
+    return other / ((own + flat) * (other + STRONG * flat + cross * own))
 
 
 def _contrast(pixels: Pixels, mask: Pixels) -> float:

@@ -33,7 +33,8 @@ LEVELS = 3  # halvings of the size; smooth scenes have detail only in the last
 OVERSAMPLING = 8.0  # pixels that share one error
 TYPICAL_FADE = np.array([10, 0.2, 0.2, 0.005, 0.005, 0.005])  # of a ratio: its level, slopes and curvatures
 SLIGHTEST_FADE = 0.06  # of β, from the centre to an edge; chance gives less
-FADE_LEFT = 0.02  # of the power of a fade's ghosts: the least that remains in smooth parts, where none can be measured
+FADE_LEFT = 0.03  # of the power of a fade's ghosts: the least that remains in smooth parts, where none can be measured
+CROSS = 0.1  # less than in judging, because the steps take the opposite ghost away too
 STILL = 0.1  # pixels; scenes that moved less against each other leave no ghost that shows
 
 
@@ -208,7 +209,7 @@ def _regression(
     for usable, to_frame, floor in levels:
         target, source = (_detail(resize(one, *usable.shape[::-1])) for one in (rest, scene))
         clutter, strength = (cv2.blur(one * one, (5, 5)) for one in (target, source))
-        weight = usable * ghost_weight(clutter, strength, floor)
+        weight = usable * ghost_weight(clutter, strength, floor, CROSS)
         rows = np.reshape(terms(source, to_frame), (-1, weight.size))
         weighted = rows * weight.ravel()
         normal, right = normal + weighted @ rows.T, right + weighted @ target.ravel()

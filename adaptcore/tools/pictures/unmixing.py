@@ -35,7 +35,9 @@ def count_scenes(shots: Shots) -> int:
     """The principal components of the shots that hold more than grain."""
     small = shots.small
     weight = geometry.reduced(small.usable, BROAD_SIDE)
-    broad = [geometry.reduced(grey * small.usable, BROAD_SIDE).ravel() / (weight.ravel() + 1e-12) for grey in small.greys]
+    broad = [
+        geometry.reduced(grey * small.usable, BROAD_SIDE).ravel() / (weight.ravel() + 1e-12) for grey in small.greys
+    ]
     powers, directions = np.linalg.eigh(np.cov(broad, aweights=weight.ravel()))
     rows = np.s_[:: max(1, len(shots.usable) // len(small.usable))]  # spaced rows keep the grain
     mask, greys = shots.usable[rows].astype(np.uint8), [grey[rows] for grey in shots.greys]

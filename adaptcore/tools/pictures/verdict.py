@@ -8,7 +8,6 @@ from adaptcore.tools.pictures import alignment, geometry, repairs
 from adaptcore.tools.pictures.fitting import RELIABLE_DB, Fit, Mixture
 from adaptcore.tools.pictures.stack import Layer
 
-ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 GRAIN_SHARE = 0.4  # of the worst flaw; grain passes for ghosts too, so this much of it is the likelier cause
 BURNT_SHARE = 0.02  # of the frame; enough to be the likely cause of ghosts
 NOTICED = alignment.Motion(right=0.05, down=0.05, degrees=0.05, zoom=0.001)  # less would be printed as none
@@ -47,8 +46,7 @@ def sentence(fit: Fit) -> str:
 
 
 def _cause(fit: Fit) -> str:
-    W = fit.mixture.W.mean(axis=0)
-    if np.linalg.cond(W / np.linalg.norm(W, axis=1)[:, None]) > ALIKE:
+    if fit.alike:
         return "alike"
     if sum(highlight.share for highlight in fit.mixture.highlights) > BURNT_SHARE:
         return "burnt"
