@@ -15,12 +15,12 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException, StopException, get_script_run_ctx
 
 from adaptcore.core.errors import InputError
-from adaptcore.files import File, audio, images, read_file
+from adaptcore.files import File, images, read_file
 from adaptcore.ui import budget, chrome, machine, visits
 
-PREVIEW_SIDE = 1024
+PREVIEW_SIDE = 1024  # pixels; more than a chart shows, and few enough to follow a slider
 DOUBLE_CLICK_SECONDS = 2.0  # a slow one, on a slow network
-ROW_PIXELS = 38
+ROW_PIXELS = 38  # a button's height
 LOST = (
     "Any files that you had uploaded are gone: the server was restarted, or could not keep them "
     "while you were away. Please upload them again."
@@ -29,7 +29,7 @@ LOST = (
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """`content` is what an experiment takes: a picture at preview size, or a sound's file."""
+    """`content` is what the uploader's `read` made of the file, for an experiment to take."""
 
     file: File
     content: Any
@@ -73,11 +73,6 @@ class _Shelf:
 
 def preview(file: File) -> images.Picture:
     return images.decode(file, PREVIEW_SIDE)
-
-
-def sound(file: File) -> File:
-    audio.as_sound(file, file.name)
-    return file
 
 
 def held(name: str) -> list[Upload]:
