@@ -17,7 +17,6 @@ import soundfile
 from numpy.typing import ArrayLike
 
 from adaptcore.core import checks
-from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.files import File, FileSource, is_file, memory, read_file
 
@@ -150,39 +149,6 @@ def _frames(stream: "av.AudioStream") -> "Iterator[av.AudioFrame | None]":
 def _check_length(name: str, samples: float) -> None:
     if samples > MAX_SAMPLES:
         raise InputError(f"{name} is longer than the limit of {MAX_SAMPLES:,} samples over all its channels.")
-
-
-@dataclass(frozen=True, eq=False)
-class Sound:
-    """One channel, with full scale at ±1. An array has no rate."""
-
-    samples: Floats
-    rate: int | None
-    name: str
-    notes: tuple[str, ...]
-
-
-def as_sound(source: Source, name: str) -> Sound:
-    """A file that soundfile reads, or an array with a row for each instant. `name` stands in when it has none."""
-    recording = load(source, name)
-    channels, rate, name = recording.channels, recording.rate, recording.name
-    if not is_file(source) and (array := np.asarray(source)).dtype.kind in "iu" and array.itemsize <= 4:
-        channels = channels / 2.0 ** (8 * array.itemsize - 1) - (array.dtype.kind == "u")
-    samples, count = checks.finite_array(name, channels.mean(axis=1, dtype=float), 1), channels.shape[1]
-    if count == 1:
-        return Sound(samples, rate, name, ())
-    power = np.einsum("ij,ij->j", channels, channels, dtype=float)
-    if samples @ samples < 0.1 * power.max() / count**2:
-        note = f"The {count} channels of {name} cancel each other, so only the loudest is used."
-        return Sound(channels[:, power.argmax()].astype(float), rate, name, (note,))
-    return Sound(samples, rate, name, (f"The {count} channels of {name} were averaged.",))
-
-
-def resample(sound: Sound, rate: int) -> Floats:
-    from scipy.signal import resample_poly  # slow to import, and rarely needed
-
-    _check_length(f"{sound.name}, at {rate} Hz,", sound.samples.size * rate / (sound.rate or rate))
-    return resample_poly(sound.samples, rate, sound.rate or rate, window=("kaiser", 8.0))
 
 
 def encode(samples: np.ndarray, rate: int) -> bytes:
