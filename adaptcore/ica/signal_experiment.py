@@ -12,11 +12,15 @@ from adaptcore.core.errors import InputError
 from adaptcore.files import tables
 from adaptcore.files.audio import Recording
 from adaptcore.ica.signal_examples import EXAMPLES, example
-from adaptcore.lab.settings import BaseSettings, box, choice, positions, slider, switch
-from adaptcore.lab.study import Table, listed
+from adaptcore.lab.intervals import Estimate
+from adaptcore.lab.settings import box, choice, positions, slider, switch
+from adaptcore.lab.study import Score, Table, listed
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
 from adaptcore.tools.signals.channels import MAX_CHANNELS, gather_channels
 from adaptcore.tools.signals.outlines import Outline
 from adaptcore.tools.signals.separation import Separation, separate
+from adaptcore.tools.signals.verdicts import Kind
 
 Input = Recording | tables.Table
 Key = TypeVar("Key")
@@ -26,9 +30,11 @@ KEPT = 3  # separations of an upload, and cleanings of a separation: the present
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(BaseSettings):
+class Settings(Sweepable):
     page = "separate-signals"
+    unswept = ("own", "start", "stop")
 
+    sweep_x: str = swept("components:2:4:3")
     own: bool = switch(False, "Use my files", "Otherwise a generated example is used.")
     example: str = choice("hearts", EXAMPLES, "Example", "A generated recording.")
     drop: tuple[int, ...] = positions(
@@ -108,6 +114,15 @@ class Result:
         numbers = listed(np.add(self.dropped, 1), "d")
         return f"{self.found.summary} Dropping {numbers} takes out {share:.1%} of a channel's variance, on average."
 
+    def scores(self) -> dict[str, Score]:
+        kinds, _, agreements = zip(*self.found.verdicts, strict=True)
+        held = 100 * self.found.shares.sum(axis=1).mean()
+        return {
+            "clear": Score("clear components", Estimate(kinds.count(Kind.CLEAR)), better="higher"),
+            "least_agreement": Score("least agreement between fits", Estimate(min(agreements)), better="higher"),
+            "variance_percent": Score("variance in the components (%)", Estimate(float(held)), better=""),
+        }
+
     def tables(self) -> dict[str, Table]:
         found = self.found
         kinds, reasons, agreements = zip(*found.verdicts, strict=True)
@@ -123,6 +138,7 @@ class Result:
         return {"components": components, "mixing": {"channel": found.channels.names, **weights}}
 
 
+@sweepable
 def run(settings: Settings, uploads: Sequence[Input] = ()) -> Result:
     """`uploads` are one table, or sounds."""
     inputs = uploads if settings.own else [example(settings.example)]

@@ -75,7 +75,8 @@ def test_uploads_replay_and_their_names_stay_text(mixed, tmp_path, capsys):
     assert "--upload" in capsys.readouterr().err
     assert main([*command, "--upload", mixed[0], "--upload", mixed[1]]) == 0
     assert rows(tmp_path / "out" / "unmixing.csv")[0]["nearest input"] == "'=1+1.png"
-    assert "b&amp;amp;.png" in (tmp_path / "out" / "figures.html").read_text("utf-8").replace("\\u0026", "&")
+    figures = (tmp_path / "out" / "figures.html").read_text("utf-8").replace("\\u0026", "&")
+    assert '"beforeCaption":"b&amp;.png"' in figures  # as data, which the viewer sets as text
 
     shown = {}
     exec(export.to_python(catalog.KINDS["separate"](given="mixed")).replace('["first", "second"]', repr(mixed)), shown)

@@ -225,10 +225,9 @@ def test_transparency_takes_no_more_memory_than_an_opaque_picture(tmp_path):
     assert peaks[1] < 1.1 * peaks[0]
 
 
-def test_room_is_reserved_for_decoding():
+def test_room_is_reserved_for_decoding(monkeypatch):
     asked = []
-    token = memory.admission.set(lambda size: nullcontext(asked.append(size)))
+    monkeypatch.setattr(memory, "admission", lambda size: nullcontext(asked.append(size)))
     load_image(saved(PHOTO))
-    memory.admission.reset(token)
     assert len(asked) == 1
     assert 2 * PHOTO.nbytes < asked[0] < 5 * PHOTO.nbytes
