@@ -15,7 +15,6 @@ from sklearn.decomposition import FastICA as SklearnICA
 from adaptcore import FastICA, MollerMCA
 from adaptcore.core.ica.equations import CONTRASTS, gaussian_mean
 from adaptcore.core.ica.scores import performance_index
-from adaptcore.core.simd import kernel
 from benchmarks.timing import duration, race, row
 
 rng = np.random.default_rng()
@@ -41,48 +40,23 @@ def batch_minor_components(decades: int) -> None:
     )
 
 
-@kernel
-def plain_moller(X: np.ndarray, W: np.ndarray, d: np.ndarray, eta: float) -> np.ndarray:
-    """The rule at p = 1 in ordinary loops, on Wᵀ. The hand-written vector lanes must stay twice as fast as this."""
-    r, n = W.shape
-    R, RW, new = np.zeros((n, n)), np.empty((r, n)), np.empty((r, n))
-    for step in range(len(X)):
-        share = 1 / (step + 1)
-        for k in range(n):
-            xk = X[step, k] * share
-            for c in range(n):
-                R[k, c] = R[k, c] * (1 - share) + xk * X[step, c]
-        for i in range(r):
-            for k in range(n):
-                product = 0.0
-                for c in range(n):
-                    product += R[k, c] * W[i, c]
-                RW[i, k], new[i, k] = product, W[i, k] + eta * product
-        for i in range(r):
-            rate = eta / d[i]
-            for j in range(r):
-                through_R = direct = 0.0
-                for c in range(n):
-                    through_R += W[j, c] * RW[i, c]
-                    direct += W[j, c] * W[i, c]
-                for c in range(n):
-                    new[i, c] += rate * (W[j, c] * through_R - 2 * RW[j, c] * direct)
-        for i in range(r):
-            for c in range(n):
-                W[i, c] = new[i, c]
-    return W
-
-
 def streamed_minor_components(n: int, r: int) -> None:
-    X, d = rng.standard_normal((100_000, n)) * np.linspace(1, 2, n), np.linspace(1, 4, r)
-    start = np.linalg.qr(rng.standard_normal((n, r)))[0]
-    contestants = (
-        lambda: MollerMCA(eta=0.001, d=d, w_init=start).partial_fit(X).W_,
-        lambda: plain_moller(X, start.T.copy(), d, 0.001).T,
-    )
-    gap = np.abs(contestants[0]() - contestants[1]()).max()
-    ours, plain = np.divide(race(*contestants), len(X))
-    report(f"MollerMCA.partial_fit, n = {n}, r = {r}, a row", ours, {"plain numba": plain}, f"W differs by {gap:.0e}")
+    X, d, eta = rng.standard_normal((20, 3000, n)) * np.linspace(1, 2, n), np.linspace(1, 4, r), 0.003
+    starts = np.linalg.qr(rng.standard_normal((len(X), n, r)))[0]
+
+    def ours() -> np.ndarray:
+        return np.array([MollerMCA(eta=eta, d=d, w_init=W).partial_fit(x).W_ for W, x in zip(starts, X, strict=True)])
+
+    def batched() -> np.ndarray:
+        W, R, D = starts.copy(), np.zeros((len(X), n, n)), np.diag(d)
+        for k, x in enumerate(X.swapaxes(0, 1)[..., None], 1):
+            R += (x * x.mT - R) / k
+            RW = R @ W
+            W += (W @ (W.mT @ RW) - RW @ (2 * W.mT @ W - D)) * (eta / d)
+        return W
+
+    remark, times = f"W differs by {np.abs(ours() - batched()).max():.0e}", race(ours, batched)
+    report(f"MollerMCA, 20 streams × 3,000 rows, n = {n}, r = {r}", times[0], {"batched NumPy": times[1]}, remark)
 
 
 def separate(work: str, X: np.ndarray, rounds: int, name: str, score: Callable[[np.ndarray], object]) -> None:
@@ -120,7 +94,7 @@ def main() -> None:
     row("work", "adaptcore", "fastest peer", "ratio", "")
     for decades in (1, 9):
         batch_minor_components(decades)
-    for n, r in ((6, 3), (12, 4), (24, 6)):
+    for n, r in ((6, 3), (12, 4)):
         streamed_minor_components(n, r)
     for size in (10**4, 10**5, 10**6):
         three_channels(size)

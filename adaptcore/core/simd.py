@@ -1,7 +1,8 @@
-"""Eight float64 lanes as one numba value.
+"""How kernels are compiled, and eight float64 lanes as one numba value.
 
-The kernels work on short rows (6 to 30 numbers), where numba's own vectoriser loses to its
-loop overhead. `Lanes` is an LLVM vector, which LLVM maps to whatever the processor has.
+The filters work on short rows, where numba's own vectoriser loses to its loop overhead. Use lanes only where
+they measure twice as fast as plain loops; for the other two algorithms they do not.
+`Lanes` is an LLVM vector, which LLVM maps to whatever the processor has.
 Arrays are C-contiguous, indexed flat, and padded to a multiple of WIDTH. Nothing is bounds-checked.
 Under NUMBA_DISABLE_JIT=1 they are NumPy arrays: the end of this file says what each operation means.
 

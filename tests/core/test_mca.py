@@ -198,7 +198,7 @@ def test_continues_after_pickling(rng):
         (lambda: MollerMCA().partial_fit([[1, 2]]).set_params(n_components=2).partial_fit([[1, 2]]), "afresh"),
         (lambda: MollerMCA(center=True).fit([[1, 2], [1, 2]]), "one sample, repeated"),
         (lambda: MollerMCA(center=True).fit([[1, 2], [1, np.inf]]), r"infinity.*\[1, 1\]"),
-        (lambda: State(np.eye(3), np.ones(2)), "d must have the shape"),
+        (lambda: State(np.eye(3), np.ones(2)).advance(Rule(0.1, 1.0), 5), "d must have the shape"),
         (lambda: State(np.eye(3), np.ones(3)).advance(Rule(0.1, 1.0), np.ones((5, 40))), "X must have the shape"),
         (lambda: MollerMCA(w_init=np.zeros((2, 1))).partial_fit([[1, 2]]), "independent"),
         (lambda: max_stable_eta([1, 2], D, 1), "only 2 eigenvalues"),

@@ -1,6 +1,6 @@
 """The weighted Möller recursion, compiled. `equations.py` has it in plain NumPy.
 
-W is held transposed: row i is the paper's column wᵢ. Rows of n numbers are padded with zeros to `stride`.
+W is held transposed: row i is the paper's column wᵢ.
 """
 
 import math
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adaptcore.core.checks import Floats
-from adaptcore.core.simd import WIDTH, inlined, kernel, load, splat, store, total
+from adaptcore.core.simd import inlined, kernel
 
 BLOW_UP = 1e6  # ‖W‖² this many times tr(D) never comes back
 
@@ -23,17 +23,12 @@ class Rule(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """What the recursion carries from step to step. `seen` is the total weight of the samples in R̂.
-
-    `groups` has an entry for each WIDTH numbers of a row, or none. A tuple's length is part of its type,
-    so numba then compiles the stride in, which saves a quarter of the time.
-    """
+    """What the recursion carries from step to step. `seen` is the total weight of the samples in R̂."""
 
     W: Floats
     R: Floats
     seen: float
     d: Floats
-    groups: tuple[int, ...]
 
 
 class Record(NamedTuple):
@@ -46,89 +41,62 @@ class Record(NamedTuple):
 
 
 @inlined
-def _fetch(X: Floats, row: int, x: Floats) -> None:
-    if row < len(X):
-        for k in range(X.shape[1]):
-            x[k] = X[row, k]
-
-
-@inlined
-def _absorb(R: Floats, x: Floats, share: float, stride: int) -> None:
+def _absorb(R: Floats, X: Floats, row: int, share: float) -> None:
     """Eq. 3: move R̂ towards x xᵀ."""
-    for c in range(0, stride, WIDTH):
-        xc = load(x, c) * share
-        for k in range(len(R)):
-            store(R, k * stride + c, load(R, k * stride + c) * (1 - share) + xc * x[k])
+    for j in range(X.shape[1]):
+        xj = X[row, j] * share
+        for k in range(X.shape[1]):
+            R[j, k] = R[j, k] * (1 - share) + xj * X[row, k]
 
 
 @inlined
-def _inverse_norm(R: Floats) -> float:
-    squares = splat(0.0)
-    for at in range(0, R.size, WIDTH):
-        squares += load(R, at) * load(R, at)
-    return 1 / math.sqrt(total(squares)) if total(squares) > 0 else 0.0
+def _squared_norm(A: Floats) -> float:
+    squares = 0.0
+    for entry in A.flat:
+        squares += entry * entry
+    return squares
 
 
 @inlined
-def _multiply(R: Floats, W: Floats, RW: Floats, stride: int) -> None:
+def _multiply(R: Floats, W: Floats, RW: Floats) -> None:
+    """On rows this short, loops are far quicker than a call of BLAS."""
+    r, n = W.shape
+    for i in range(r):
+        for j in range(n):
+            product = 0.0
+            for k in range(n):
+                product += R[j, k] * W[i, k]
+            RW[i, j] = product
+
+
+@inlined
+def _step(W: Floats, RW: Floats, d: Floats, rates: Floats, scale: float, new: Floats) -> None:
+    """Eq. 1 and 5: new = W + η [W WᵀRW − RW (2WᵀW − D)] D^−p, with η D^−p = scale·rates."""
+    r, n = W.shape
+    for i in range(r):
+        rate = scale * rates[i]
+        growth = rate * d[i]
+        for k in range(n):
+            new[i, k] = W[i, k] + growth * RW[i, k]
+        for j in range(r):
+            WRW = WW = 0.0
+            for k in range(n):
+                WRW += W[j, k] * RW[i, k]
+                WW += W[j, k] * W[i, k]
+            for k in range(n):
+                new[i, k] += rate * (W[j, k] * WRW - 2 * RW[j, k] * WW)
+
+
+@kernel
+def _note(record: Record, mark: int, before: Floats, W: Floats, R: Floats, RW: Floats) -> None:
+    _multiply(R, W, RW)
     for i in range(len(W)):
-        for c in range(0, stride, WIDTH):
-            product = splat(0.0)
-            for k in range(len(R)):
-                product += load(R, k * stride + c) * W[i, k]
-            store(RW, i * stride + c, product)
-
-
-@inlined
-def _pair_products(W: Floats, RW: Floats, WRW: Floats, twice_WW: Floats, stride: int) -> None:
-    for i in range(len(W)):
-        for j in range(i + 1):
-            through_R = direct = splat(0.0)
-            for c in range(0, stride, WIDTH):
-                w = load(W, j * stride + c)
-                through_R += w * load(RW, i * stride + c)
-                direct += w * load(W, i * stride + c)
-            WRW[i, j] = WRW[j, i] = total(through_R)
-            twice_WW[i, j] = twice_WW[j, i] = 2 * total(direct)
-
-
-@inlined
-def _step(
-    W: Floats,
-    RW: Floats,
-    WRW: Floats,
-    twice_WW: Floats,
-    d: Floats,
-    rates: Floats,
-    scale: float,
-    new: Floats,
-    stride: int,
-) -> float:
-    """Eq. 1 and 5: new = W + η [W WᵀRW − RW (2WᵀW − D)] D^−p. Returns ‖new‖²."""
-    squares = splat(0.0)
-    for i in range(len(W)):
-        for c in range(0, stride, WIDTH):
-            gained, lost = load(RW, i * stride + c) * d[i], splat(0.0)
-            for j in range(len(W)):
-                gained += load(W, j * stride + c) * WRW[i, j]
-                lost += load(RW, j * stride + c) * twice_WW[i, j]
-            w = load(W, i * stride + c) + (gained - lost) * (rates[i] * scale)
-            store(new, i * stride + c, w)
-            squares += w * w
-    return total(squares)
-
-
-@inlined
-def _note(record: Record, mark: int, W: Floats, R: Floats, twice_WW: Floats, stride: int) -> None:
-    for i in range(len(W)):
-        quadratic = 0.0
+        quadratic = squares = 0.0
         for k in range(len(R)):
             record.path[mark, i, k] = W[i, k]
-            row = splat(0.0)
-            for c in range(0, stride, WIDTH):
-                row += load(R, k * stride + c) * load(W, i * stride + c)
-            quadratic += total(row) * W[i, k]
-        record.quadratics[mark, i], record.squares_before[mark, i] = quadratic, twice_WW[i, i] / 2
+            quadratic += W[i, k] * RW[i, k]
+            squares += before[i, k] ** 2
+        record.quadratics[mark, i], record.squares_before[mark, i] = quadratic, squares
 
 
 @kernel
@@ -137,32 +105,29 @@ def advance(rule: Rule, memory: Memory, X: Floats, steps: int, record: Record) -
 
     Returns the steps taken (fewer if W blew up) and the new `seen`.
     """
-    W, R, seen, d, groups = memory
-    r, stride = len(W), len(groups) * WIDTH or W.shape[1]
-    RW, new, x = np.empty((r, stride)), np.empty((r, stride)), np.zeros(stride)
-    WRW, twice_WW, rates = np.empty((r, r)), np.empty((r, r)), np.empty(r)
+    W, R, seen, d = memory
+    RW, new, rates = np.empty(W.shape), np.empty(W.shape), np.empty(len(W))
     marks, mark, scale, ceiling = record.marks, 0, 1.0, 0.0
-    for i in range(r):
+    for i in range(len(W)):
         rates[i] = rule.eta * d[i] ** -rule.p
         ceiling += BLOW_UP * d[i]
-    _fetch(X, 0, x)
 
     for step in range(steps):
         if len(X):
             seen = rule.forgetting * seen + 1
-            _absorb(R, x, 1 / seen, stride)
-            _fetch(X, step + 1, x)  # early: a wide load stalls on numbers that were just stored singly
+            _absorb(R, X, step, 1 / seen)
             if rule.relative:
-                scale = _inverse_norm(R)
-        _multiply(R, W, RW, stride)
-        _pair_products(W, RW, WRW, twice_WW, stride)
-        if not _step(W, RW, WRW, twice_WW, d, rates, scale, new, stride) < ceiling:
+                scale = 1 / (math.sqrt(_squared_norm(R)) or math.inf)
+        _multiply(R, W, RW)
+        _step(W, RW, d, rates, scale, new)
+        if not _squared_norm(new) < ceiling:
             return step, seen
-        for c in range(0, r * stride, WIDTH):
-            store(W, c, load(new, c))
         if mark < marks.size and marks[mark] == step + 1:
-            _note(record, mark, W, R, twice_WW, stride)
+            _note(record, mark, W, new, R, RW)
             mark += 1
+        for i in range(len(W)):
+            for k in range(len(R)):
+                W[i, k] = new[i, k]
     return steps, seen
 
 
@@ -172,7 +137,7 @@ def blow_ups(etas: Floats, ps: Floats, start: Memory, X: Floats, steps: int, rec
     blown = np.empty((etas.size, ps.size), np.bool_)
     for i in range(etas.size):
         for j in range(ps.size):
-            memory = Memory(start.W.copy(), start.R.copy(), start.seen, start.d, start.groups)
+            memory = Memory(start.W.copy(), start.R.copy(), start.seen, start.d)
             blown[i, j] = advance(Rule(etas[i], ps[j], 1.0, False), memory, X, steps, record)[0] < steps
     return blown
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from adaptcore.core import checks, simd
+from adaptcore.core import checks
 from adaptcore.core.checks import Floats
 from adaptcore.core.mca import kernels
 
 NO_MARKS = np.empty(0, np.int64)
-SHORT_ROW = 2 * simd.WIDTH  # each stride up to this is compiled anew; longer rows gain little from it
 ROUNDING = 1e-12  # eigenvalues closer than this share of the largest cannot be told apart
 LAG = 0.04  # the sine by which W may trail its eigenvectors, since R̂ moves with every sample
 INDEPENDENT = 1e-3  # unit columns whose least singular value is below this have merged
@@ -34,37 +33,23 @@ class Walk:
 
 class State:
     def __init__(self, W: Floats, d: Floats, R: Floats | None = None, seen: float = 0.0) -> None:
-        n, r = W.shape
-        self._d, self.seen = checks.shaped("d", d, r), seen
-        self._W, self._R = simd.zeros(r, n), simd.zeros(n, n)
-        self.W[:] = W
-        if R is not None:
-            self.R[:] = R
-
-    @property
-    def W(self) -> Floats:
-        return self._W[:, : len(self._R)].T
-
-    @property
-    def R(self) -> Floats:
-        return self._R[:, : len(self._R)]
-
-    @property
-    def d(self) -> Floats:
-        return self._d
+        n = len(W)
+        self.W, self.d, self.seen = np.array(W, np.float64), d, seen
+        self.R = np.zeros((n, n)) if R is None else np.array(R, np.float64)
 
     def copy(self) -> "State":
-        return State(self.W, self._d, self.R, self.seen)
+        return State(self.W, self.d, self.R, self.seen)
 
     def advance(self, rule: kernels.Rule, data: Floats | int, marks: NDArray[np.int64] = NO_MARKS) -> Walk:
         """One step for each row of `data` or, given a number, that many steps with R held still."""
-        (X, steps), record = self._samples(data), self._record(marks)
-        taken, self.seen = kernels.advance(rule, self._memory, X, steps, record)
+        memory, (X, steps), record = self._memory(), self._samples(data), self._record(marks)
+        taken, self.seen = kernels.advance(rule, memory, X, steps, record)
+        self.W, self.R = memory.W.T, memory.R
         return Walk(taken, taken < steps, record.path, record.quadratics, record.squares_before)
 
     def blow_ups(self, etas: Floats, ps: Floats, data: Floats | int) -> NDArray[np.bool_]:
         """Whether `advance` would diverge, by η and p."""
-        return kernels.blow_ups(etas, ps, self._memory, *self._samples(data), self._record(NO_MARKS))
+        return kernels.blow_ups(etas, ps, self._memory(), *self._samples(data), self._record(NO_MARKS))
 
     def has_arrived(self) -> bool:
         """Whether each column lies along its eigenvector of R, to an error that is small beside the *small* values."""
@@ -79,14 +64,13 @@ class State:
         merged = np.linalg.svd(along, compute_uv=False)[-1] < INDEPENDENT
         return bool((sines < LAG).all() and (excess < LAG * following).all() and not merged)
 
-    @property
     def _memory(self) -> kernels.Memory:
-        stride = self._W.shape[1]
-        groups = (0,) * (stride // simd.WIDTH) if stride <= SHORT_ROW else ()
-        return kernels.Memory(self._W, self._R, self.seen, self._d, groups)
+        n, r = self.W.shape
+        R, d = checks.shaped("R", self.R, n, n), checks.shaped("d", self.d, r)
+        return kernels.Memory(checks.contiguous(self.W.T), R, self.seen, d)
 
     def _samples(self, data: Floats | int) -> tuple[Floats, int]:
-        n = len(self._R)
+        n = len(self.W)
         return (np.empty((0, n)), data) if isinstance(data, int) else (checks.shaped("X", data, None, n), len(data))
 
     def _record(self, marks: NDArray[np.int64]) -> kernels.Record:
