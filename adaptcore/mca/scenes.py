@@ -175,5 +175,5 @@ def picture(knobs: Knobs) -> Scene:
     removed, error = blocks.removed(basis), blocks.error(basis)
     pictures = map(charts.encoded, (blocks.original, blocks.original - removed, 0.5 + removed))
     gallery = charts.gallery(pictures, ["original", "kept", "removed"])
-    summary = f"Without its {knobs.r} thinnest directions of 64, a block loses {error:.1f}% of its length."
+    summary = f"Without its {knobs.r} thinnest directions of 64, the blocks lose {error:.1f}% of their length."
     return Scene([Panel("A picture without its minor components", gallery, height=HEIGHT)], summary, full, error)

@@ -28,7 +28,7 @@ def test_every_step_follows_the_keyboard_hides_its_answer_and_links_to_its_setti
 
     answer = page.get_by_text(re.compile(re.escape(chapter.steps[0].answer[:30])))
     expect(answer).to_be_hidden()
-    page.get_by_text("Show the answer").first.press("Enter")
+    page.locator("summary", has_text="Show the answer").first.press("Enter")
     expect(answer).to_be_visible()
     found = Axe().run(page, OUR_MARKUP).response["violations"]
     assert not [violation["id"] for violation in found if violation["impact"] in ("serious", "critical")]
