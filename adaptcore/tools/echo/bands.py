@@ -81,7 +81,7 @@ class Fit:
 
     def _listen(self) -> None:
         """D is the recording without its clicks, and V the power in it that is no echo."""
-        rest = self._analyse(without_clicks(self.d - self.echo))
+        rest = self._analyse(without_clicks(self.d - self.echo, self.echo))
         self.D = rest + self._analyse(self.echo)
         heard = power(self.D)
         self.V = smooth(power(rest) + MODEL_ERROR * heard, *NEAR_END) + (1e-9 * heard.mean() + 1e-20)

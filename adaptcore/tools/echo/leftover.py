@@ -10,6 +10,7 @@ from adaptcore.core.sparse import equations
 from adaptcore.tools.echo import stft
 
 CLICK = 6.0  # deviations of the neighbouring samples; speech rarely peaks so high
+MISSED_PEAK = 0.15  # of the echo's peak: a smaller spike may be a piece of it
 CLICK_BLOCK = 64  # samples that a deviation is measured on
 SPAN = 4  # hops in a cell
 GROUPS = 12  # of bands, which widen with frequency
@@ -38,13 +39,17 @@ class Energies(NamedTuple):
         return float(10 * np.log10(self.echo.sum() / self.left.sum())) if self.left.any() else 0.0
 
 
-def without_clicks(samples: Floats) -> Floats:
+def without_clicks(residual: Floats, echo: Floats) -> Floats:
     """Each sample times the paper's kernel κ of its size among its neighbours."""
-    sizes = np.abs(np.pad(samples, (0, -samples.size % CLICK_BLOCK), "reflect")).reshape(-1, CLICK_BLOCK)
-    level = np.pad(1.48 * np.sort(sizes.astype(np.float32))[:, CLICK_BLOCK // 2], 1)
-    level = np.max([level[:-2], level[1:-1], level[2:]], axis=0)  # so that an onset is no click
-    squared = (sizes / (CLICK * level[:, None] + 1e-30)).ravel()[: samples.size] ** 2
-    return samples * equations.kappa(np.minimum(squared, 10), 2.0, 1.0)
+    sizes, removed = (
+        np.abs(np.pad(one, (0, -one.size % CLICK_BLOCK), "reflect")).reshape(-1, CLICK_BLOCK)
+        for one in (residual, echo)
+    )
+    deviation = 1.48 * np.sort(sizes.astype(np.float32))[:, CLICK_BLOCK // 2]
+    limit = np.pad(np.maximum(CLICK * deviation, MISSED_PEAK * removed.max(axis=1)), 1)
+    limit = np.max([limit[:-2], limit[1:-1], limit[2:]], axis=0)  # so that an onset is no click
+    relative = np.minimum(sizes / (limit[:, None] + 1e-30), 3).ravel()[: residual.size]
+    return residual * equations.kappa(relative**2, 2.0, 1.0)
 
 
 def _cells(samples: Floats, hop: int) -> Floats:
@@ -66,7 +71,7 @@ def measure(echo: Floats, residual: Floats, doubt: Floats | None, hop: int, star
     A residual counts as echo up to a multiple of what leaks through while the near end is silent.
     Steady noise counts too, because nothing shows how much echo lies under it. So the reduction errs low.
     """
-    removed, rest = _cells(echo, hop), _cells(without_clicks(residual), hop)
+    removed, rest = _cells(echo, hop), _cells(without_clicks(residual, echo), hop)
     lingering = removed.copy()
     for t in range(1, len(lingering)):
         lingering[t] += LINGERS * lingering[t - 1]
@@ -84,6 +89,7 @@ def lead_db(better: Floats, worse: Floats, echo: Floats, hop: int) -> float:
 
     The mean is of decibels, so that the near end's pauses count as much as its words.
     """
-    first, second, removed = (power_over_time(one, hop) for one in (*map(without_clicks, (better, worse)), echo))
+    first, second = (power_over_time(without_clicks(one, echo), hop) for one in (better, worse))
+    removed = power_over_time(echo, hop)
     floor = ROUNDING * removed.mean() + 1e-30
     return float(np.average(10 * np.log10((second + floor) / (first + floor)), weights=np.sqrt(removed) + 1e-30))
