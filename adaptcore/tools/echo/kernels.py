@@ -99,11 +99,11 @@ def _advance(
         _put(echo, t, y)
         store(variance, WIDTH * t, s[0])
         for b in range(WIDTH):
-            variance[t, b] = spread = max(variance[t, b], 0.0)
+            variance[t, 0, b] = spread = max(variance[t, 0, b], 0.0)
             squared = (d[t, 0, b] - echo[t, 0, b]) ** 2 + (d[t, 1, b] - echo[t, 1, b]) ** 2
-            deviations = math.sqrt(squared / (v[t, b] + spread))
+            deviations = math.sqrt(squared / (v[t, 0, b] + spread))
             weight = M[int(deviations * STEPS) if deviations < FARTHEST else -1]
-            gain[b] = weight / (v[t, b] + weight * spread)
+            gain[b] = weight / (v[t, 0, b] + weight * spread)
         by, wanted = load(gain, 0), _get(d, t)
         e = (wanted[0] - y[0]) * by, (wanted[1] - y[1]) * by
         for i in range(taps):
@@ -124,14 +124,27 @@ class Pass(NamedTuple):
     size: np.ndarray
 
 
-def _lanes(values: np.ndarray, fill: float = 0.0) -> Floats:
-    """One group's columns, as the kernel takes them."""
-    parts = [values.real, values.imag] if np.iscomplexobj(values) else [values]
-    lanes = simd.zeros(len(values), len(parts), WIDTH)
-    lanes[..., values.shape[1] :] = fill
-    for i, part in enumerate(parts):
-        lanes[:, i, : values.shape[1]] = part
-    return lanes if len(parts) == 2 else lanes[:, 0]
+@kernel
+def _to_lanes(parts: np.ndarray, first: int, lanes: Floats) -> None:
+    """Eight bands from `first` on. The last band fills the lanes beyond it."""
+    for row in range(len(parts)):
+        for part in range(parts.shape[2]):
+            for b in range(WIDTH):
+                lanes[row, part, b] = parts[row, min(first + b, parts.shape[1] - 1), part]
+
+
+@kernel
+def _from_lanes(lanes: Floats, first: int, parts: np.ndarray) -> None:
+    for row in range(len(parts)):
+        for b in range(min(WIDTH, parts.shape[1] - first)):
+            for part in range(parts.shape[2]):
+                parts[row, first + b, part] = lanes[row, part, b]
+
+
+def _parts(values: np.ndarray) -> np.ndarray:
+    """(rows, bands, 1 or 2) in single precision. It is a view if it can be."""
+    single = np.ascontiguousarray(values, np.complex64 if np.iscomplexobj(values) else np.float32)
+    return single.view(np.float32).reshape(-1, values.shape[-1], single.itemsize // 4)
 
 
 def follow(played: np.ndarray, d: np.ndarray, v: np.ndarray, prior: np.ndarray, q: Floats) -> Pass:
@@ -142,15 +155,18 @@ def follow(played: np.ndarray, d: np.ndarray, v: np.ndarray, prior: np.ndarray, 
     """
     (taps, channels, bands), frames = prior.shape, len(d)
     assert played.shape == (frames + taps - 1, channels, bands) and d.shape == v.shape == (len(q), bands)
-    played, prior, count = played.reshape(-1, bands), prior.reshape(-1, bands), taps * channels
-    found = Pass(np.empty_like(d), np.empty_like(v), np.empty(prior.shape, d.dtype), np.empty(prior.shape, v.dtype))
+    assert np.iscomplexobj(played) and np.iscomplexobj(d)
+    found = Pass(*(np.empty(like.shape, kind) for like in (d, prior) for kind in (np.complex64, np.float32)))
+    given, results = [_parts(one) for one in (played, d, v, prior)], [_parts(one) for one in found]
+    inputs, outputs = ([simd.zeros(len(one), one.shape[2], WIDTH) for one in some] for some in (given, results))
+    count, q = taps * channels, np.ascontiguousarray(q, float)
+    state = simd.zeros(count * (count + 1) // 2, 2, WIDTH), simd.zeros(3, count, 2, WIDTH)
     for first in range(0, bands, WIDTH):
-        group = slice(first, first + WIDTH)
-        given = _lanes(played[:, group]), _lanes(d[:, group]), _lanes(v[:, group], 1.0), _lanes(prior[:, group])
-        state = simd.zeros(count * (count + 1) // 2, 2, WIDTH), simd.zeros(3, count, 2, WIDTH)
-        results = [simd.zeros(rows, *parts, WIDTH) for rows in (frames, count) for parts in ((2,), ())]
-        _advance(*given, np.ascontiguousarray(q, float), WEIGHTS, channels, *state, *results)
-        for whole, lanes in zip(found, results, strict=True):
-            whole[:, group] = (lanes[:, 0] + 1j * lanes[:, 1] if lanes.ndim == 3 else lanes)[:, : bands - first]
-    shape = taps, channels, bands
-    return found._replace(weights=found.weights.reshape(shape), size=found.size.reshape(shape) / frames)
+        for parts, lanes in zip(given, inputs, strict=True):
+            _to_lanes(parts, first, lanes)
+        for lanes in (*state, *outputs[2:]):
+            lanes.fill(0)
+        _advance(*inputs, q, WEIGHTS, channels, *state, *outputs)
+        for parts, lanes in zip(results, outputs, strict=True):
+            _from_lanes(lanes, first, parts)
+    return found._replace(size=found.size / frames)
