@@ -16,6 +16,7 @@ from adaptcore.tools.echo.leftover import Energies
 from adaptcore.tools.echo.track import Track
 
 PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
+JUMP_HOPS, JUMP_DOUBT = 8, 0.2  # so near a jump, the echo may be wrong by this share, in both directions of time
 MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed,
 MOVING_SHARE = 3e-3  # if the two also differ by this share of the echo, which is more than the bands' own error
 
@@ -69,6 +70,8 @@ class Room:
         for run, moment in enumerate(self.alignment.starts):
             if run and first < moment < last:
                 self._mend_jump(run, first, d, echo, response)
+                around = slice(max(0, moment - first - JUMP_HOPS * hop), moment - first + JUMP_HOPS * hop)
+                fit.doubt[around] += JUMP_DOUBT * echo[around]
         inner = slice(start - first, stop - first)
         residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo[inner]
         energies = leftover.measure(echo[inner], (d - echo)[inner], fit.doubt[inner], hop, start)
@@ -77,18 +80,21 @@ class Room:
         return Piece(start, stop, response, *delays, energies, bool(moving), fit.played_share)
 
     def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
-        """Aligning puts a jump into the playback. If the recording skipped instead, so did the reverberation."""
+        """Place a jump exactly, in the playback or in the recording. Only in the second does reverberation skip too."""
         alignment, taps, reach = self.alignment, response.shape[1], BLOCK * self.hop
         moment = alignment.starts[run] - first
         near = slice(max(0, moment - reach), min(d.size, moment + reach + taps))
         start, count = first + near.start + self.span.lead * self.hop - taps, near.stop - near.start
         played = [alignment.played.read(start - delay, count + taps) for delay in alignment.delays[run - 1 : run + 1]]
-        old, new, assumed = (
-            convolve(x, response)[taps:][:count] for x in (*played, alignment.read(start, count + taps))
-        )
+
+        def heard(x: Floats) -> Floats:
+            return convolve(x, response)[taps:][:count]
+
+        old, new, rest = heard(played[0]), heard(played[1]), echo[near] - heard(alignment.read(start, count + taps))
         cut = np.cumsum((d[near] - old) ** 2 - (d[near] - new) ** 2).argmin()
-        mended = echo[near] - assumed + np.r_[old[:cut], new[cut:]]
-        echo[near] = min(echo[near], mended, key=lambda one: np.linalg.norm(d[near] - one))
+        spliced = np.where(np.arange(count + taps) < cut + taps - self.span.lead * self.hop, *played)
+        ways = echo[near], rest + heard(spliced), rest + np.r_[old[:cut], new[cut:]]
+        echo[near] = min(ways, key=lambda one: np.linalg.norm(d[near] - one))
 
 
 def convolve(x: Floats, response: Floats) -> Floats:
