@@ -179,6 +179,12 @@ def test_a_bad_single_file_names_its_cause(file, columns, cause):
         identify_system(file, columns=columns)
 
 
+def test_steps_around_a_set_point(rng):
+    u = np.repeat(rng.integers(20, 25, 20), 50).astype(float)
+    y = np.convolve(u, 0.2 * 0.8 ** np.arange(60))[: u.size]
+    assert np.abs(identify_system(u, y + 0.01 * rng.normal(size=u.size)).residual[100:]).max() < 0.2
+
+
 def test_the_limit_on_work_counts_channels(monkeypatch, pair, rng):
     monkeypatch.setattr(identify, "MAX_WORK", 3 * pair[0].size)
     monkeypatch.setattr(memory, "admission", lambda size: pytest.fail("refused only after work began"))

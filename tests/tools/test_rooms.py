@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy.signal import freqz, resample_poly
+from scipy.signal import chirp, freqz, resample_poly
 
 from adaptcore import identify_system
 from adaptcore.core import threads
@@ -116,6 +116,22 @@ def test_drift_and_a_jump_are_reported():
 def test_a_jump_down_in_the_playback(rng):
     echo = heard(np.r_[np.zeros(JUMP), FAR[: CHANGE - JUMP], FAR[CHANGE:]], room(rng))
     assert "jumps down by 100.0 ms" in cancel(FAR, with_talker(echo, rng), echo, 25).notes[0]
+
+
+def test_a_jump_of_seconds(rng):
+    echo = np.insert(heard(FAR, room(rng)), CHANGE, np.zeros(2 * RATE))
+    assert "jumps up by 2000.0 ms" in cancel(FAR, with_talker(echo, rng), echo, 20).notes[-1]
+
+
+def test_a_muted_loudspeaker_gets_no_echo_added(rng):
+    echo = heard(FAR, room(rng)) * (np.arange(FAR.size) < CHANGE)
+    cancel(FAR, echo + 1e-4 * rng.normal(size=echo.size), echo, 20)
+
+
+def test_a_sweep(rng):
+    sweep = np.r_[chirp(np.arange(3 * RATE) / RATE, 30, 3, 7900, "log"), np.zeros(RATE // 2)]
+    echo = heard(sweep, room(rng))
+    cancel(sweep, echo + 0.003 * rng.normal(size=echo.size), echo, 25)
 
 
 def test_stereo_gives_a_response_for_each_channel():

@@ -20,7 +20,7 @@ BLOCK = 32  # hops that give one reading of the delay
 REACH = 96  # hops by which the delay may wander either way
 BEFORE, AFTER = 16, 44  # hops around the strongest arrival in which others are looked for
 PIECE = 2048  # hops that are transformed at once
-ENOUGH = 0.25  # of the blocks must hold the echo, or it is looked for further off
+UNHEARD = 0.25  # if no echo is found for this share of the playback, it is looked for further off
 RELATED, CHANCE_EVIDENCE = 2.0, 0.06  # blocks of evidence that like syllables can give: once, and for each block
 CHANCE_MEDIAN = 2.5  # of a quarter hop's largest score; it is higher for a tone, whose scores are then scaled down
 PAIRED = 8  # blocks: slopes are taken over no longer a time, in which the path stays alike
@@ -122,45 +122,51 @@ class _Pair:
     def near(self, block: int, delay: int, hops: int) -> np.ndarray:
         return self.profile(block * self.block, self.block, delay, hops * self.hop)
 
-    def follow(self, centre: int) -> _Path:
-        """The most likely course of the delay, by Viterbi's algorithm."""
+    def follow(self, centres: list[int]) -> _Path:
+        """The most likely course of the delay, within reach of any of these, by Viterbi's algorithm."""
         count, width = -(-self.d.size // self.block), self.hop // 4
-        lags = np.arange(-REACH * self.hop, REACH * self.hop, width) + width // 2
+        lags = np.add.outer(centres, np.arange(-REACH * self.hop, REACH * self.hop, width) + width // 2).ravel()
+        nearness = 1 - FAR_COST * np.abs(lags) / np.abs(lags).max()
         rewards, came_from = np.empty((count, lags.size), np.float32), np.empty((count, lags.size), np.int16)
         best, states = np.zeros(lags.size), np.arange(lags.size)
         for block in range(count):
             report(block / count, "Following the delay")
-            scores = np.abs(self.near(block, centre, REACH))[:-1].reshape(-1, width).max(axis=1)
+            scores = np.abs([self.near(block, centre, REACH)[:-1] for centre in centres]).reshape(-1, width).max(axis=1)
             scores /= max(1.0, float(np.median(scores)) / CHANCE_MEDIAN)
             rewards[block] = np.clip((scores - CHANCE) / (max(scores.max(), CERTAIN) - CHANCE), 0, 1) ** 2
             sources = np.array([states, np.roll(states, 1), np.roll(states, -1), np.full(lags.size, best.argmax())])
             totals = best[sources] - np.array([[0], [STEP_COST], [STEP_COST], [JUMP_COST]])
             came_from[block] = sources[totals.argmax(axis=0), states]
-            best = totals.max(axis=0) + rewards[block] * (
-                1 - FAR_COST * np.abs(centre + lags) / (abs(centre) + lags[-1])
-            )
+            best = totals.max(axis=0) + rewards[block] * nearness
         path = np.full(count, best.argmax())
         for block in range(count - 1, 0, -1):
             path[block - 1] = came_from[block, path[block]]
         evidence = rewards[np.arange(count), path].astype(float)
-        runs = np.split(np.arange(count), np.flatnonzero(np.abs(np.diff(path)) > 1) + 1)
-        return _Path(centre + lags[path], evidence, [run[evidence[run] > 0] for run in runs if evidence[run].any()])
+        runs = np.split(np.arange(count), np.flatnonzero(np.abs(np.diff(lags[path])) > width) + 1)
+        return _Path(lags[path], evidence, [run[evidence[run] > 0] for run in runs if evidence[run].any()])
 
     def played_blocks(self) -> np.ndarray:
         """The starts of those that are not silent."""
         starts = range(0, self.x.size, self.block)
         return np.array([start for start in starts if self.x[start : start + self.block].any()] or [0])
 
-    def search(self) -> int:
-        """The delay at which some of the playback's blocks are best found, anywhere in the recording."""
-        found = []
-        for turn, start in enumerate(_spread(self.played_blocks(), PROBES)):
-            probe = _cut(self.x, start, 2 * self.block)
-            for first, stop in stft.pieces(self.d.size, PIECE * self.hop):
-                report((turn + first / self.d.size) / PROBES, "Searching for the delay")
-                match = np.abs(signal.correlate(_cut(self.d, first, stop - first), probe, method="fft"))
-                found.append((match.max(), first + int(match.argmax()) - (probe.size - 1) - start))
-        return int(max(found)[1])
+    def search(self, path: _Path) -> int | None:
+        """Another delay, out of reach, at which blocks are found that this path leaves without an echo."""
+        played, sure = self.played_blocks(), np.flatnonzero(path.evidence > 0.5)
+        missing = played[~np.isin(played // self.block, np.rint(sure - path.delays[sure] / self.block))]
+        if missing.size <= UNHEARD * played.size:
+            return None
+        # Silence at the far end leaves blocks unheard too. So beside a known delay, an hour is not searched whole.
+        reach, best = PIECE * self.hop if sure.size > UNHEARD * played.size else self.x.size + self.d.size, (0.0, 0)
+        for turn, start in enumerate(_spread(missing, PROBES)):
+            probe, begin = _cut(self.x, start, 2 * self.block), max(0, start - reach)
+            d = self.d[begin : start + reach]
+            for first, stop in stft.pieces(d.size, PIECE * self.hop):
+                report((turn + first / d.size) / PROBES, "Searching for the delay")
+                match = np.abs(signal.correlate(_cut(d, first, stop - first), probe, method="fft"))
+                chance = np.linalg.norm(probe) * np.sqrt(np.mean(np.square(d[first:stop], dtype=np.float32))) + 1e-30
+                best = max(best, (match.max() / chance, begin + first + int(match.argmax()) - (probe.size - 1) - start))
+        return int(best[1]) if best[0] > CERTAIN and abs(best[1]) > (REACH - AFTER) * self.hop else None
 
     def slope(self, path: _Path) -> tuple[float, float]:
         """The weighted median of the delay's slopes between nearby blocks, and their interquartile range."""
@@ -220,14 +226,12 @@ def align(played: Track, recorded: Track, hop: int) -> Alignment:
     with part(1, 6, "Finding the delay"):
         pair = _Pair(x, _whitened(recorded, hop), hop)
     with part(2, 6, "Finding the delay"):
-        centre, path = 0, pair.follow(0)
-    if path.evidence.mean() < ENOUGH:
-        with part(6, 12, "Searching for a long delay"):
-            elsewhere = pair.search()
+        centres, path = [0], pair.follow([0])
+    with part(6, 12, "Searching for a long delay"):
+        elsewhere = pair.search(path)
+    if elsewhere:
         with part(7, 12, "Searching for a long delay"):
-            other = pair.follow(elsewhere)
-        if other.evidence.sum() > path.evidence.sum() + JUMP_COST / 2:
-            centre, path = elsewhere, other
+            centres, path = [0, elsewhere], pair.follow([0, elsewhere])
     slope, scatter = pair.slope(path)
     drift = slope if abs(slope) > max(SMALLEST_DRIFT, scatter) else 0.0
     if drift:  # it smeared every reading, so take them again without it
@@ -235,7 +239,7 @@ def align(played: Track, recorded: Track, hop: int) -> Alignment:
         with part(4, 6, "Correcting the drift"):
             pair.x = _whitened(played.slowed(drift), hop)
         with part(5, 6, "Correcting the drift"):
-            path = pair.follow(round(centre / (1 - drift)))
+            path = pair.follow(centres)
         drift += pair.slope(path)[0]
         played = played.slowed(drift)
     if not path.runs:

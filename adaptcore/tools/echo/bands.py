@@ -27,6 +27,7 @@ CATCH_UP = 0.1  # of its misfit is added to a direction's q
 MODEL_ERROR = 3e-4  # of the recording's power: no band model is better, so no frame is trusted more
 UNHEARD = 100.0  # times the loudest frame: a v that leaves a frame no say
 NEAR_END, CONTEST, MISFIT, SHAPE = (3, 5), (3, 41), 9, 17  # frames and bands that each is averaged over
+SWEEP_FRAMES = 8  # a sweep stays in a band for fewer frames, and lasts more times as long; speech does neither
 DECISIVE = 12.0  # the log odds for a direction, for each unit of its lead in log power
 
 
@@ -66,8 +67,7 @@ class Fit:
         self.bands = highest_band(played.sum(axis=0))
         self.played_share = self.bands / X.shape[2]
         self.X, self.played = X[..., : self.bands], played[:, : self.bands]
-        self.echo = np.zeros(d.size)
-        self._listen()
+        self._listen(np.zeros(d.size))
         self.prior = self._first_prior(span.taps(ROUNDS[0]))
         wander = np.full((2, len(self.D)), FIRST_Q)
         for turn, room in enumerate(ROUNDS):
@@ -79,8 +79,9 @@ class Fit:
     def _analyse(self, samples: Floats) -> np.ndarray:
         return stft.analyse(samples, self.hop)[:, : self.bands]
 
-    def _listen(self) -> None:
-        """D is the recording without its clicks, and V the power in it that is no echo."""
+    def _listen(self, echo: Floats) -> None:
+        """Take this as the echo. D is the recording without its clicks, and V the power in it that is no echo."""
+        self.echo = echo
         rest = self._analyse(without_clicks(self.d - self.echo, self.echo))
         self.D = rest + self._analyse(self.echo)
         heard = power(self.D)
@@ -123,8 +124,7 @@ class Fit:
         share = special.expit(DECISIVE * lead + np.log((back.variance + least) / (forth.variance + least)))
         gap = forth.echo - back.echo
         Y = back.echo + share * gap
-        self.echo = stft.synthesise(Y, self.hop, self.d.size)
-        self._listen()
+        self._listen(stft.synthesise(Y, self.hop, self.d.size))
         self.prior = smooth((forth.size + back.size) / 2, 1, 1, SHAPE) + 1e-3 * self.prior
         echo = power(Y)
         misfits = [self._misfit(power(one.echo - Y) - one.variance, echo) for one in passes]
@@ -136,12 +136,21 @@ class Fit:
         wrong, clear = ((weight * part).mean(axis=1) for part in (np.clip(unexpected, 0, 4 * echo), echo))
         return smooth(wrong, MISFIT) / (smooth(clear, MISFIT) + 0.02)
 
+    def _is_sweep(self) -> bool:
+        """Each band is played for a moment, though the sound goes on."""
+        played = power(self.X).sum(axis=1, dtype=float)
+        each, whole = (one.sum(axis=0) ** 2 / ((one**2).sum(axis=0) + 1e-300) for one in (played, played.sum(axis=1)))
+        return bool(np.median(each) < min(SWEEP_FRAMES, whole / SWEEP_FRAMES))
+
     def explained_db(self) -> float:
         """How much of the recording is echo, as a mean over time and frequency."""
         return float(10 * np.log10(1 + smooth(power(self.D), *NEAR_END) / self.V).mean())
 
     def response(self) -> Floats:
         """The one fixed response that fits best, with a row for each channel. It starts `span.lead` hops early."""
+        if self._is_sweep():  # neither direction could foresee its echo, which has passed for a talker
+            self.V = np.median(self.V, axis=0) + MODEL_ERROR * power(self.D)
+            self.prior = self._first_prior(len(self.prior))
         weights, hop = self._pass(np.zeros(len(self.D)), False).weights, self.hop
         window, frame = stft.window(hop), stft.OVERLAP * hop
         # A tap's weights are the spectrum of a stretch of the response, seen through both windows.

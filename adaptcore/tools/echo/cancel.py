@@ -108,7 +108,7 @@ class Canceller:
 
     def _shortest(self, room: Cancellation, main: Piece) -> Cancellation:
         """A short, fixed response if one does as well as the room."""
-        if len(self.recorded) < BRIEF:
+        if min(len(self.played), len(self.recorded)) < BRIEF:
             lengths = [self._brief_taps()]
         else:
             whole = room.response.echo(self.played, main.start, main.stop)
@@ -164,14 +164,18 @@ class Canceller:
     def _left(self, start: int, stop: int) -> Floats:
         return _centred(self.residual[start:stop] / np.float64(self.recorded.unit))
 
+    def _echo(self, response: Response, start: int, stop: int) -> Floats:
+        """An offset in what was played may have passed through, as in a measurement, or be only its coding's."""
+        samples = self.recorded.samples[start:stop, 0] / np.float64(self.recorded.unit)
+        echoes = [response.echo(played, start, stop) for played in self.played.with_and_without_offset()]
+        return min(echoes, key=lambda echo: np.linalg.norm(samples - echo))
+
     def _lead_db(self, response: Response) -> float:
         """How much less the present residual holds than this response would leave."""
         leads, weights = [], []
         for start, stop in self._pieces():
             d, left = self.recorded.read(start, stop - start)[0], self._left(start, stop)
-            leads.append(
-                leftover.lead_db(left, _centred(d - response.echo(self.played, start, stop)), d - left, self.hop)
-            )
+            leads.append(leftover.lead_db(left, _centred(d - self._echo(response, start, stop)), d - left, self.hop))
             weights.append((d - left).std() + 1e-30)
         return float(np.average(leads, weights=weights))
 
@@ -181,9 +185,7 @@ class Canceller:
         for start, stop in self._pieces():
             report(1.0, "Removing the echo")
             before, samples = self.residual[start:stop].copy(), self.recorded.samples[start:stop, 0]
-            # An offset in what was played may have passed through, as in a measurement, or be its coding's.
-            echoes = [response.echo(played, start, stop) for played in self.played.with_and_without_offset()]
-            echo = min(echoes, key=lambda one: np.linalg.norm(samples / np.float64(self.recorded.unit) - one))
+            echo = self._echo(response, start, stop)
             self.residual[start:stop] = samples - self.recorded.unit * echo
             if better:
                 change = (self.residual[start:stop] - before) / np.float64(self.recorded.unit)

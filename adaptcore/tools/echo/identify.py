@@ -21,7 +21,7 @@ MAX_TAPS = 4096
 MAX_CHANNELS = 6  # that were played
 MAX_WORK = 800_000_000  # samples at the recording's rate × channels²: 69 minutes of stereo at 48 kHz
 MAX_LENGTH = MAX_WORK // 4
-FEWEST_SAMPLES = 32
+FEWEST_SAMPLES, FEWEST_FOR_SEVERAL = 32, 4096  # only the bands take several channels, and they need more
 HOP_SECONDS, HOPS = 0.016, (8, 16, 32, 64, 128, 256, 384, 512, 768, 1536)  # samples; these transform quickly
 USUAL_RATE, LOWEST_RATE = 16_000, 8000  # the first is assumed for an array, and the second for anything slower
 FEWEST_HOPS = 128  # a brief recording gets shorter ones
@@ -116,7 +116,9 @@ def identify_system(
 
 
 def _check(played: Signal, recorded: Signal, step: float, n_taps: int | None) -> None:
-    channels, needed = played.samples.shape[1], 4 * n_taps if n_taps else FEWEST_SAMPLES
+    channels = played.samples.shape[1]
+    needs = [(4 * n_taps, f"{n_taps} taps need") if n_taps else (FEWEST_SAMPLES, "a response needs")]
+    needed, who = max(needs + [(FEWEST_FOR_SEVERAL, "several inputs need")] * (channels > 1))
     if channels > MAX_CHANNELS:
         raise InputError(f"{played.name} has {channels} channels, and the limit is {MAX_CHANNELS}.")
     most = min(MAX_LENGTH, MAX_WORK // channels**2)
@@ -124,7 +126,6 @@ def _check(played: Signal, recorded: Signal, step: float, n_taps: int | None) ->
         if length > most:
             raise InputError(f"{one.name} is longer than the limit of {most:,} samples at the recording's rate.")
         if length < needed:
-            who = f"{n_taps} taps need" if n_taps else "a response needs"
             raise InputError(f"{one.name} has {length} samples; {who} at least {needed}.")
         if all(channel.min() == channel.max() for channel in one.samples.T):
             raise InputError(f"{one.name} is silent.")

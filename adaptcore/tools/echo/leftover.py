@@ -90,6 +90,6 @@ def lead_db(better: Floats, worse: Floats, echo: Floats, hop: int) -> float:
     The mean is of decibels, so that the near end's pauses count as much as its words.
     """
     first, second = (power_over_time(without_clicks(one, echo), hop) for one in (better, worse))
-    removed = power_over_time(echo, hop)
+    removed = power_over_time(echo, hop) + power_over_time(worse - better, hop)  # either one's echo
     floor = ROUNDING * removed.mean() + 1e-30
     return float(np.average(10 * np.log10((second + floor) / (first + floor)), weights=np.sqrt(removed) + 1e-30))

@@ -16,6 +16,7 @@ from adaptcore.tools.echo.leftover import Energies
 from adaptcore.tools.echo.track import Track
 
 PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
+FIXED_DOUBT = 0.5  # of the followed echo's; where a fixed response wins, its error is smaller still
 JUMP_HOPS, JUMP_DOUBT = 8, 0.2  # so near a jump, the echo may be wrong by this share, in both directions of time
 MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed,
 MOVING_SHARE = 3e-3  # if the two also differ by this share of the echo, which is more than the bands' own error
@@ -66,15 +67,16 @@ class Room:
         fixed = convolve(x, response)[early + lead :][: d.size]
         gain_db = leftover.lead_db(d - fit.echo, d - fixed, fit.echo, hop)
         moving = gain_db > MOVING_DB and (fixed - fit.echo).var() > MOVING_SHARE * fit.echo.var()
-        echo = fit.echo if gain_db > 0 else fixed
+        echo, doubt = (fit.echo, fit.doubt) if gain_db > 0 else (fixed, FIXED_DOUBT * fit.doubt)
         for run, moment in enumerate(self.alignment.starts):
             if run and first < moment < last:
                 self._mend_jump(run, first, d, echo, response)
                 around = slice(max(0, moment - first - JUMP_HOPS * hop), moment - first + JUMP_HOPS * hop)
-                fit.doubt[around] += JUMP_DOUBT * echo[around]
+                doubt[around] += JUMP_DOUBT * echo[around]
         inner = slice(start - first, stop - first)
-        residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo[inner]
-        energies = leftover.measure(echo[inner], (d - echo)[inner], fit.doubt[inner], hop, start)
+        offset = self.recorded.centre[0] * self.alignment.played.centre.any()  # the echo of the playback's
+        residual[start:stop] = self.recorded.samples[start:stop, 0] - self.recorded.unit * echo[inner] - offset
+        energies = leftover.measure(echo[inner], (d - echo)[inner], doubt[inner], hop, start)
         strongest = round(self.alignment.delays[0])
         delays = strongest - lead, strongest - self.alignment.before
         return Piece(start, stop, response, *delays, energies, bool(moving), fit.played_share)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from adaptcore.tools.echo.cancel import Cancellation
 
 POOR_DB = 6.0  # a smaller reduction is hardly worth having
+MODEST_DB = 15.0  # a smaller figure is often set by what else the recording holds
 NARROW = 0.8  # of the recording's band; every converter loses the last tenth
 UNEQUAL = 0.005  # of the recording's length
 MOST_JUMPS = 3  # that are listed
@@ -32,7 +33,9 @@ def on_inputs(played: Signal, recorded: Signal, step: float, length: int, rate: 
 def on_echo(found: "Cancellation", strongest: int, played: str, recorded: str, rate: int | None) -> str:
     (taps, delay), reduction = found.response, found.energies.reduction_db
     length, when = taps.shape[1], f"{abs(strongest)} samples" + (f" ({_span(abs(strongest), rate)})" if rate else "")
-    words = [f"The echo fell by {'only ' * (reduction < POOR_DB)}{reduction:.1f} dB."]
+    words = [
+        f"The echo fell by {reduction:.1f} dB{', or more if noise or a talker hides it' * (reduction < MODEST_DB)}."
+    ]
     if found.swapped:
         otherwise = ", unless the recording began after the playback" * (strongest < 0)
         words.insert(0, f"{played} and {recorded} look swapped{otherwise}. Try them the other way round.")
