@@ -11,16 +11,19 @@ from adaptcore.core.errors import InputError
 from adaptcore.files import audio, tables
 from adaptcore.lab.caching import shared
 from adaptcore.lab.intervals import Estimate
-from adaptcore.lab.settings import BaseSettings, box, choice, positions, switch
+from adaptcore.lab.settings import box, choice, positions, switch
 from adaptcore.lab.study import Score, Table
+from adaptcore.lab.sweep import sweepable
+from adaptcore.lab.sweep_settings import Sweepable, swept
 from adaptcore.sparse.echo_examples import EXAMPLES, RATE, babble, example, record  # noqa: F401  # the benchmarks take them from here
 from adaptcore.tools.echo import inputs, verdict
 from adaptcore.tools.echo.identify import MAX_TAPS, Identification, identify_system
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(BaseSettings):
+class Settings(Sweepable):
     page = "echo"
+    unswept = ("own",)
 
     own: bool = switch(False, "Use my recordings", "Otherwise an example is used.")
     example: str = choice(
@@ -33,6 +36,7 @@ class Settings(BaseSettings):
         tables.MAX_COLUMNS, "Input, then output", "The columns or channels of one file. The last is the output."
     )
     swap: bool = switch(False, "Swap the two files", "Take the second as what was played.")
+    sweep_x: str = swept("echo_taps:128,256,2048,4096")
 
     @classmethod
     def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -78,6 +82,7 @@ def _identified_example(name: str, taps: int) -> Identification:
     return identify_system(*example(name), n_taps=taps or None)
 
 
+@sweepable
 def run(settings: Settings, uploads: Sequence[inputs.Source] = ()) -> Result:
     """`uploads` are what was played and what was recorded, or one file with both."""
     taps = settings.echo_taps

@@ -120,7 +120,7 @@ def test_a_jump_down_in_the_playback(rng):
 
 def test_a_jump_of_seconds(rng):
     echo = np.insert(heard(FAR, room(rng)), CHANGE, np.zeros(2 * RATE))
-    assert "jumps up by 2000.0 ms" in cancel(FAR, with_talker(echo, rng), echo, 20).notes[-1]
+    assert "jumps up by 2000.0 ms" in cancel(FAR, with_talker(echo, rng), echo, 20).notes[1]
 
 
 def test_a_muted_loudspeaker_gets_no_echo_added(rng):
@@ -183,9 +183,9 @@ def test_a_long_recording_takes_bounded_memory_and_reports_progress(monkeypatch,
     monkeypatch.setattr(pieces, "gather", partial(threads.gather, executor=ThreadPoolExecutor(1)))
     peaks, reserved, fractions = [], [], []
     monkeypatch.setattr(memory, "admission", lambda size: nullcontext(reserved.append(size)))
-    for seconds in (48, 96):  # at 8 kHz: 3 and 6 pieces
+    for seconds in (48, 80):  # at 8 kHz: 3 and 5 pieces
         played = babble(seconds // 2, rng).astype(np.float32)
-        recorded = heard(played, room(rng, seconds=0.05)).astype(np.float32)
+        recorded = heard(played, room(rng, seconds=0.15)).astype(np.float32)
         fractions.clear()
         tracemalloc.start()
         found = identify_system(played, recorded, rate=8000, progress=lambda fraction, _: fractions.append(fraction))

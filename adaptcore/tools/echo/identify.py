@@ -26,6 +26,7 @@ HOP_SECONDS, HOPS = 0.016, (8, 16, 32, 64, 128, 256, 384, 512, 768, 1536)  # sam
 USUAL_RATE, LOWEST_RATE = 16_000, 8000  # the first is assumed for an array, and the second for anything slower
 FEWEST_HOPS = 128  # a brief recording gets shorter ones
 PIECE_BYTES = 350_000  # for each sample of a hop and each channel, while a piece is worked on
+SHORT_BYTES = 300  # for each sample of the excerpt that a short path is learnt from
 
 
 class OverTime(NamedTuple):
@@ -141,7 +142,8 @@ def _peak_bytes(played: Signal, recorded: Signal, step: float, hop: int) -> floa
     length, (count, channels) = max(len(played.samples) / step, len(recorded.samples)), recorded.samples.shape
     whole = max(4 * length, count * recorded.samples.itemsize) + (channels > 1) * count * recorded.samples.itemsize
     pieces = min(threads.WORKERS, count / (1024 * hop))
-    return whole + (0.2 + pieces) * PIECE_BYTES * hop * played.samples.shape[1]
+    bands = (0.2 + pieces) * PIECE_BYTES * hop * played.samples.shape[1]
+    return whole + max(bands, SHORT_BYTES * min(length, 2**20))
 
 
 def _unrelated(
