@@ -53,7 +53,7 @@ def test_a_cell_equals_the_single_run(settings, values):
             np.testing.assert_array_equal([table[name + end][row] for end in ("", "_low", "_high")], score.estimate)
 
 
-@pytest.mark.parametrize("page", [page for page, kind in catalog.KINDS.items() if issubclass(kind, Sweepable)])
+@pytest.mark.parametrize("page", catalog.KINDS)
 def test_every_experiment_sweeps_and_draws(page):
     settings = catalog.KINDS[page](view="sweep")
     for name in settings.sweepable():
