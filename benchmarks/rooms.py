@@ -66,11 +66,11 @@ def make_call(case: str, speakers: Sequence[Floats], rng: np.random.Generator) -
     """Eight seconds. In all but the first case, the near end talks for 3 to 6 s, within 10 dB of the echo."""
     far, talker, other = (
         np.resize(np.roll(speakers[i], rng.integers(SAMPLES)), SAMPLES)
-        for i in np.resize(rng.permutation(len(speakers)), 3)
+        for i in np.resize(rng.permutation(len(speakers)), 3).tolist()
     )
     carried, time = case == "carried microphone", np.arange(SAMPLES)
     rooms = _responses(rng, 0.005, 11) if carried else _responses(rng, rng.uniform(0.1, 0.4), 2)
-    sent, change = _later(far, rng.integers(160, 3200)), rng.integers(3 * RATE, 5 * RATE)
+    sent, change = _later(far, int(rng.integers(160, 3200))), rng.integers(3 * RATE, 5 * RATE)
     played, echo = far, _heard(sent, rooms[0][0])
     if case == "moved microphone":
         echo[change:] = _heard(sent, rooms[1][0])[change:]
@@ -91,7 +91,7 @@ def make_call(case: str, speakers: Sequence[Floats], rng: np.random.Generator) -
     near = echo.std() * 10 ** (-rng.uniform(30, 45) / 20) * rng.standard_normal(SAMPLES)
     if case != "one talker":
         length = rng.integers(3 * RATE, 6 * RATE)
-        voice = _heard(_later(talker * (time < length), rng.integers(SAMPLES - length)), rooms[0][2])
+        voice = _heard(_later(talker * (time < length), int(rng.integers(SAMPLES - length))), rooms[0][2])
         near += (
             voice * np.sqrt(SAMPLES * echo.var() * length / SAMPLES / (voice @ voice)) * 10 ** rng.uniform(-0.5, 0.5)
         )
