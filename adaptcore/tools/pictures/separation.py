@@ -11,7 +11,6 @@ from adaptcore.core import checks
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.progress import Listener, part, watch
-from adaptcore.core.threads import gather
 from adaptcore.files import images, memory
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
@@ -184,8 +183,8 @@ def separate_images(
 def read_shots(pictures: Iterable[images.Source], longest: int | None = None) -> list[Picture]:
     given = [pictures] if isinstance(pictures, str | os.PathLike) or hasattr(pictures, "read") else list(pictures)
     if len(given) <= MOST_IMAGES:
-        files = gather(lambda i: images.as_pictures(given[i], f"Image {i + 1}", longest), range(len(given)))
-        given = [picture for file in files for picture in file]
+        # One at a time, because decoding takes three times a picture's memory.
+        given = [one for i, source in enumerate(given) for one in images.as_pictures(source, f"Image {i + 1}", longest)]
     if not 2 <= len(given) <= MOST_IMAGES:
         raise InputError(f"Separation needs 2 to {MOST_IMAGES} pictures, not {len(given)}.")
     return given  # type: ignore[return-value]
