@@ -51,9 +51,14 @@ def arrive(browser: Browser, address: str) -> Page:
     return page
 
 
+def has_finished(page: Page, last_file: str) -> bool:
+    listed = page.get_by_test_id("stText").filter(has_text=last_file)
+    return page.locator("[data-test-script-state=notRunning]", has=listed).count() > 0
+
+
 def finish(page: Page, last_file: str) -> None:
-    expect(page.get_by_test_id("stText").filter(has_text=last_file)).to_be_visible(timeout=PATIENCE_MS)
-    page.wait_for_selector("[data-test-script-state=notRunning]")
+    while not has_finished(page, last_file):
+        page.wait_for_timeout(100)
 
 
 def megabytes(process: psutil.Process) -> int:
@@ -144,7 +149,7 @@ def crowd(browser: Browser, folder: Path) -> None:
     with serve(environment={"ADAPTCORE_MEMORY_GB": str(CAP_GB)}) as (url, pid):
         process = psutil.Process(pid)
         pages = [arrive(browser, f"{url}/separate") for _ in range(5)]
-        moves, waits, queued = drag(sixth := arrive(browser, f"{url}/minor-components")), [], set()
+        moves, waits, queued = drag(sixth := arrive(browser, f"{url}/minor-components")), [], set[Page]()
         downloads: list[Download] = []
 
         def move_and_look() -> None:
@@ -157,7 +162,7 @@ def crowd(browser: Browser, folder: Path) -> None:
                 page.on("download", lambda download: downloads.append(download))
                 page.locator("input[type=file]").first.set_input_files(files)
             for page in pages:
-                while not page.get_by_text(files[-1].name).count() or page.get_by_test_id("stStatusWidget").count():
+                while not has_finished(page, files[-1].name):
                     move_and_look()
             for page in pages:
                 page.get_by_role("button", name="source-1").first.click()
@@ -165,7 +170,7 @@ def crowd(browser: Browser, folder: Path) -> None:
                 move_and_look()
             sizes = list(map(size_of, downloads))
         row(f"five 48-megapixel pairs under {CAP_GB} GB", "")
-        row("full-size downloads, of five", sizes.count((8000, 6000)))
+        row("sizes of the downloads", sizes)
         row("visitors who saw the queue", len(queued))
         row("MB before, at the peak, at the end", (readings[0], max(readings), readings[-1]))
         row("MB after leaving", after_leaving([*pages, sixth], process))

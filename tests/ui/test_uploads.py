@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import psutil
-from browsing import button, mixed_files, query, summary, upload
+from browsing import mixed_files, query, summary, upload
 from pictures import saved
 from playwright.sync_api import expect
 
@@ -64,10 +64,11 @@ def test_a_visitor_is_told_when_a_restart_has_taken_their_uploads(visit):
     with serve() as (url, _):
         page = visit("/separate", url)
         upload(page, mixed_files())
-        expect(button(page, "Remove")).to_be_visible()
+        expect(summary(page)).to_contain_text(RELIABLE)
         expect(page.get_by_text(uploads.LOST)).to_have_count(0)
     with serve(port=int(url.rpartition(":")[2])):
         expect(page.get_by_text(uploads.LOST)).to_be_visible()
+        expect(summary(page)).to_contain_text("Upload them")  # the settings are back
         upload(page, mixed_files())
         expect(page.get_by_text(uploads.LOST)).to_have_count(0)
         expect(summary(page)).to_contain_text(RELIABLE)
