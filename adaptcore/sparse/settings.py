@@ -36,7 +36,7 @@ def _eta(default: float, whose: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Sweepable, Scenario):
-    """RGMCC-SPC's defaults are the tuner's. GRKRSL-SPC's pull is milder than that, so that the theory holds."""
+    """RGMCC-SPC's defaults are the tuner's. GRKRSL-SPC has its speed, and a pull mild enough for the theory."""
 
     page = "sparse-filter"
 
@@ -62,7 +62,7 @@ class Settings(Sweepable, Scenario):
         0.05, 0.01, 0.5, 0.01, "σ · reach of the pull", "Taps much larger than σ are left alone.", log=True
     )
     forgetting: float = slider(0.995, 0.9, 1, 0.001, "μ · forgetting factor", "The memory is about 1/(1 − μ) samples.")
-    p0: float = _p0(0.01)
+    p0: float = _p0(0.003)
     rivals: tuple[str, ...] = several(
         ("rgmcc", "rls"),
         {key: method.name for key, method in methods.RIVALS.items()},

@@ -45,6 +45,7 @@ def test_the_default_shows_the_papers_filter_ahead_and_says_that_it_was_chosen()
     result = experiment.run(Settings())
     assert list(result.curves) == ["GRKRSL-SPC", "RGMCC-SPC", "RLS"] and result.lead("RGMCC-SPC").low > 1
     assert re.search("ahead of RGMCC-SPC by .* ± .*Theory predicts .* dB. We chose", result.summary)
+    assert result.curves["GRKRSL-SPC"].arrival == pytest.approx(result.curves["RGMCC-SPC"].arrival, rel=0.1)
     assert "We chose" not in summary(lam=4.1)
 
 

@@ -6,7 +6,10 @@ import pytest
 from adaptcore.sparse.experiment import Settings, run
 from adaptcore.sparse.scenario import NOISES
 
-KERNELS = [{"lam": 4.0, "alpha": 2.0, "beta": 0.35, "rho": 70.0}, {"lam": 2.0, "alpha": 4.0, "beta": 0.1, "rho": 20.0}]
+KERNELS = [
+    {"lam": 4.0, "alpha": 2.0, "beta": 0.35, "rho": 70.0},
+    {"lam": 2.0, "alpha": 4.0, "beta": 0.1, "rho": 20.0, "p0": 0.1},
+]
 
 
 # The last, α = 4 with a pull in α-stable noise, is beyond the theory: see below.

@@ -45,10 +45,14 @@ def test_too_long_a_search_is_refused():
 
 @pytest.mark.parametrize("case", claims.CASES, ids=PRESETS)
 def test_a_preset_is_a_fair_race(case):
-    result = run(case)
+    result = run(case.but(trials=200, rivals=("rgmcc", "rgmccvc")))  # with fewer, the arrivals scatter widely
     robust = [result.curves[name] for name in claims.BY_COST]
-    assert result.lead("RGMCC-SPC").value > -0.5 and robust[1].steady_of_all.value < robust[0].steady_of_all.value + 0.5
-    assert "Tuned alike" in result.summary
+    assert max(curve.arrival for curve in robust) < 1.16 * min(curve.arrival for curve in robust)
+    assert result.lead("RGMCC-SPC").value > -0.5
+    assert max(curve.lost_or_late for curve in robust) <= 5
+    claimed = run(case)
+    levels = {name: curve.steady_of_all.value for name, curve in claimed.curves.items()}
+    assert levels["GRKRSL-SPC"] < levels["RGMCC-SPC"] + 0.5 and "Tuned alike" in claimed.summary
 
 
 def test_a_case_keeps_the_trials_seed_and_view():
