@@ -29,6 +29,7 @@ PRESETS = {
 }
 VIEWING = ("trials", "seed", "view", "sweep_x", "sweep_y", "sweep_score")  # not part of a case
 THEORY_TOLERANCE_DB = 1.5
+LEARNT_DB = -3.0  # above this, over half of the system's energy is still wrong
 
 
 def as_case(settings: Settings, case: Settings) -> Settings:
@@ -74,7 +75,7 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return not any(curve.stalled or curve.blown_up for curve in self.curves.values()) and self.steady() < 0
+        return not any(curve.stalled or curve.blown_up for curve in self.curves.values()) and self.steady() < LEARNT_DB
 
     @property
     def summary(self) -> str:
@@ -94,6 +95,8 @@ class Result:
         steady = self.curves[GRKRSL_SPC].steady
         if steady.value >= 0:
             return f"{GRKRSL_SPC} is no better than guessing zero."
+        if steady.value >= LEARNT_DB:
+            return f"{GRKRSL_SPC} has learnt little: it ends at {steady} dB."
         text, rivals = f"{GRKRSL_SPC} ends at {steady} dB", self.rivals
         if not rivals or self.curves[rivals[0]].blown_up:
             return f"{text}."

@@ -86,6 +86,7 @@ def test_the_interval_covers_the_mean_of_many_trials():
             | {"forgetting": 0.9, "p0": 1.0, "rgmcc": (0, 0, 1)},
             "RGMCC-SPC blew up",
         ),
+        ({"lam": 1.0}, "has learnt little"),
         ({"beta": 10.0, "alpha": 8.0, "offset": 3.0}, "GRKRSL-SPC stalled in 3 of 3"),
     ],
 )

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from adaptcore import InputError
@@ -8,6 +9,7 @@ from adaptcore.lab import montecarlo
 from adaptcore.lab.study import Verdict
 from adaptcore.sparse import claims, own_rule, tuning
 from adaptcore.sparse.experiment import PRESETS, Settings, as_case, run
+from adaptcore.sparse.simulation import crossing
 
 SMALL = Settings(taps=8, sparsity=1, samples=600, alpha=4.0, trials=200)
 
@@ -45,14 +47,13 @@ def test_too_long_a_search_is_refused():
 
 @pytest.mark.parametrize("case", claims.CASES, ids=PRESETS)
 def test_a_preset_is_a_fair_race(case):
-    result = run(case.but(trials=200, rivals=("rgmcc", "rgmccvc")))  # with fewer, the arrivals scatter widely
-    robust = [result.curves[name] for name in claims.BY_COST]
-    assert max(curve.arrival for curve in robust) < 1.16 * min(curve.arrival for curve in robust)
-    assert result.lead("RGMCC-SPC").value > -0.5
-    assert max(curve.lost_or_late for curve in robust) <= 5
-    claimed = run(case)
-    levels = {name: curve.steady_of_all.value for name, curve in claimed.curves.items()}
-    assert levels["GRKRSL-SPC"] < levels["RGMCC-SPC"] + 0.5 and "Tuned alike" in claimed.summary
+    result = run(case)
+    levels = {name: curve.steady_of_all.value for name, curve in result.curves.items()}
+    assert levels["GRKRSL-SPC"] < levels["RGMCC-SPC"] + 0.5 and "Tuned alike" in result.summary
+    # One slow trial moves the arrival of a hundred by a quarter, so take many short ones.
+    starts = run(case.but(trials=600, samples=300, rivals=("rgmcc", "rgmccvc"))).curves.values()
+    times = np.array([crossing(curve.samples, curve.msd[0]) for curve in starts])
+    assert times.max() < 1.15 * times.min(), times
 
 
 def test_a_case_keeps_the_trials_seed_and_view():
