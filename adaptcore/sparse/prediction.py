@@ -44,10 +44,10 @@ def predicted(scenario: Scenario, recursive: Recursive) -> Theory:
         return Theory(None, "the pull reaches the true taps")
     with np.errstate(all="ignore"):
         found = theory.predict(rule, recursive.weight, *scenario.noise_levels(), taps, sparsity, scenario.samples)
-    if not found.msd[-1] < 1:
-        return Theory(None, "it predicts no convergence")
     if found.pull > STRONGEST_PULL:
         return Theory(None, "the pull is too strong for it")
+    if not found.msd[-1] < 1:
+        return Theory(None, "its own recursion does not settle")
     if found.pull > FAINT_PULL and found.held < LEAST_HELD:
         return Theory(None, "single updates throw small taps out of the pull's reach")
     if found.unevenness > MOST_UNEVEN:
