@@ -19,11 +19,12 @@ CLEAN_DB = 35.0  # no richer model would make a difference that shows
 RELIABLE_DB = 24.5  # calibrated; benchmarks/accuracy.py reports how often it is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
+UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
 # An addition to the model must cut the outputs' dependence to this share; less is chance, or JPEG's errors.
 # A fade is offered only if it is large, and in fine texture even that cuts little.
 LINEAR_WORTH, COLOUR_WORTH = 0.88, 0.94
-REPAIR_WORTH: dict[type, float] = {type(None): 1.0, repairs.Drift: 0.94, repairs.Fade: 0.985}
+REPAIR_WORTH: dict[type, float] = {type(None): 1.0, repairs.Drift: 0.94, repairs.Fade: 0.97}
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 DROWNED = 0.03  # grain only 15 dB down
 STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
@@ -130,7 +131,8 @@ class Search:
         if best.drowned:
             return best
         if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
-            best = _cheapest(best, self._fit(bare[1], scenes))
+            light = self._fit(bare[1], scenes)
+            best = _cheapest(best, light) if light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB else best
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
             best = _cheapest(best, *self._repaired(best))
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
