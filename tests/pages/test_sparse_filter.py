@@ -9,8 +9,10 @@ def test_a_paper_case_keeps_the_trials_and_a_slider_caps_another(visit):
     page.get_by_text("More settings").click()
     slider(page, "Taps").press("Home")
     expect(page).to_have_url(re.compile("sparsity=2&taps=2&"))
-    page.get_by_role("combobox", name="The paper's cases").fill("5/30, binary noise, α = 2")
-    page.get_by_role("option").first.click()
+    cases = page.get_by_role("combobox", name="The paper's cases")
+    cases.hover()  # scrolls it into view first, since a scroll closes its list
+    cases.click()
+    page.get_by_role("option", name="5/30, binary noise, α = 2").click()
     expect(summary(page)).to_contain_text("Tuned alike")
     expect(slider(page, "Sparsity")).to_have_value("5")
     assert query(page)["trials"] == "7"
