@@ -27,13 +27,13 @@ def test_upload_two_mixed_photographs_and_download_them_separated(visit):
     expect(summary(page)).to_contain_text(re.compile("^Looks reliable"))
     for name in names:
         expect(page.get_by_text(name, exact=True)).to_have_count(2)  # in the list of uploads, and on its picture
-    assert sir([load_image(download(page, f"source-{i}.png")) for i in (1, 2)], SOURCES) > 40
 
     expect(page.get_by_test_id("stStatusWidget")).to_have_count(0)
     go_to(page, "Stability")
     expect(summary(page)).to_contain_text("Stable")
     go_to(page, "Separate pictures")
     expect(summary(page)).to_contain_text(re.compile("^Looks reliable"))
+    assert sir([load_image(download(page, f"source-{i}.png")) for i in (1, 2)], SOURCES) > 40
 
     expect(page).to_have_url(re.compile("given=mixed"))
     stranger = visit("/separate?" + urlsplit(page.url).query, ready=".ac-summary")
@@ -50,7 +50,7 @@ def test_large_uploads_are_downloaded_at_full_size_with_the_settings_of_the_mome
 
     page.get_by_text("More settings").click()
     page.get_by_text("Scenes add as light").click()
-    assert np.abs(load_image(download(page, re.compile("source-2"))) - before).mean() > 0.005  # pressed at once
+    assert np.abs(load_image(download(page, "source-2")) - before).mean() > 0.005  # pressed at once
 
 
 def test_a_doubtful_result_looks_doubtful(visit):
