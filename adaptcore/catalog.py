@@ -49,7 +49,7 @@ def board(result: Result, playhead: float = 1.0) -> Board:
 
 
 def explain(result: Result, playhead: float) -> Sequence[str]:
-    return experiment_for(result.settings).explain(result, playhead)
+    return () if isinstance(result, Sweep) else experiment_for(result.settings).explain(result, playhead)
 
 
 def files(result: Result, playhead: float = 1.0) -> dict[str, Callable[[], bytes]]:

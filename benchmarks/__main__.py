@@ -5,7 +5,20 @@ import os
 import platform
 import sys
 
-SECTIONS = ("peers", "accuracy", "scaling", "live", "classroom")
+SECTIONS = (
+    "peers",
+    "filters",
+    "accuracy",
+    "leaves",
+    "signals",
+    "signal_verdicts",
+    "echo",
+    "sweeps",
+    "scaling",
+    "live",
+    "classroom",
+    "memory",
+)
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for section in sys.argv[1:] or SECTIONS:

@@ -91,17 +91,21 @@ def main() -> None:
         experiment(*case)
     with tempfile.TemporaryDirectory() as name:
         small, large, huge = (shots(Path(name), width, width * 3 // 4) for width in (1264, 4000, 8000))
-        separate_images(small)
+        separate_images(small).sources
         row(
             "separate_images from JPEG, 1.2 and 12 megapixels",
-            *map(duration, race(lambda: separate_images(small), lambda: separate_images(large), rounds=3)),
+            *map(
+                duration, race(lambda: separate_images(small).sources, lambda: separate_images(large).sources, rounds=3)
+            ),
         )
         row(
             "its preview, 12 and 48 megapixels",
             *map(
                 duration,
                 race(
-                    lambda: separate_images(large, longest=1024), lambda: separate_images(huge, longest=1024), rounds=3
+                    lambda: separate_images(large, longest=1024).sources,
+                    lambda: separate_images(huge, longest=1024).sources,
+                    rounds=3,
                 ),
             ),
         )

@@ -69,10 +69,11 @@ def mixed_files(sources=SOURCES, names=("one.png", "two.png")):
 
 
 def go_to(page, title):
+    header = page.get_by_test_id("stHeader")
     for section, entries in SECTIONS.items():
         if title in entries.values():
-            page.get_by_test_id("stHeader").get_by_text(section, exact=True).filter(visible=True).first.click()
-    page.get_by_role("link", name=title, exact=True).filter(visible=True).first.click()
+            header.get_by_text(section, exact=True).filter(visible=True).first.click()
+    page.locator("a").filter(has=page.get_by_text(title, exact=True), visible=True).first.click()
 
 
 def expect_drawn(page, settings):

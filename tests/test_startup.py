@@ -28,6 +28,11 @@ def test_the_server_can_listen_before_the_algorithms_load():
     assert printed("import sys, adaptcore.cli.main, app; print(*{'numba', 'cv2', 'pandas'} & set(sys.modules))") == ""
 
 
+def test_a_first_page_does_not_wait_for_the_parts_of_scipy_that_others_need():
+    slow = "{'scipy.fft', 'scipy.optimize', 'scipy.signal', 'scipy.stats'}"
+    assert printed(f"import sys, adaptcore.catalog; print(*{slow} & set(sys.modules))") == ""
+
+
 def test_public_names_are_listed_and_others_are_refused():
     assert set(adaptcore.__all__) <= set(dir(adaptcore))
     with pytest.raises(AttributeError, match="FastIca"):

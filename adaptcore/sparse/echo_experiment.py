@@ -15,7 +15,7 @@ from adaptcore.lab.settings import box, choice, positions, switch
 from adaptcore.lab.study import Score, Table
 from adaptcore.lab.sweep import sweepable
 from adaptcore.lab.sweep_settings import Sweepable, swept
-from adaptcore.sparse.echo_examples import EXAMPLES, RATE, babble, example, record  # noqa: F401  # the benchmarks take them from here
+from adaptcore.sparse.echo_examples import EXAMPLES, example
 from adaptcore.tools.echo import inputs, verdict
 from adaptcore.tools.echo.identify import MAX_TAPS, Identification, identify_system
 

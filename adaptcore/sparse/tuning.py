@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.stats.qmc import Halton
+import scipy
 
 from adaptcore.core import progress
 from adaptcore.core.checks import Floats
@@ -98,7 +98,7 @@ class Search:
 
     def explore(self) -> tuple[Floats, list[Curve]]:
         low, high = np.transpose([MILD.get(knob, (0, 1)) for knob in self.method.knobs])
-        places = low + (high - low) * Halton(low.size, seed=self.rng).random(FIRST_TRIES)
+        places = low + (high - low) * scipy.stats.qmc.Halton(low.size, seed=self.rng).random(FIRST_TRIES)
         return places, self.attempt(places, 0, BATCH)
 
     def refine(self, places: Floats) -> Values:

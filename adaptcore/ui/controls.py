@@ -143,7 +143,8 @@ class Controls:
     ) -> None:
         """A list of positions, chosen among these. A stored one that is not among them shows as its number."""
         options = {position: str(position) for position in self[name]} | dict(labels)
-        label, common = self.specs[name].label, self._widget(name) | {"on_change": on_change}
+        label, common = self.specs[name].label, self._widget(name)
+        common["on_change"] = on_change
         st.multiselect(label, sorted(options), format_func=options.__getitem__, placeholder=placeholder, **common)
 
     def show_entries(self, name: str, label: Callable[[int], str]) -> None:

@@ -37,7 +37,7 @@ def _show_figure(group: str, step: Step) -> None:
                     sliders.show(group, name, spec, value)
                 else:
                     options = {"options": spec.options, "format_func": spec.options.__getitem__, "default": value}
-                    chosen = st.segmented_control(spec.label, key=f"{group}-{name}", required=True, **options)  # type: ignore[call-overload]
+                    chosen = st.segmented_control(spec.label, key=f"{group}-{name}", required=True, **options)
                     settings = settings.but(**{name: chosen})
         with chrome.working("chapter"):
             board.show(group, partial(_frame, step, settings))

@@ -18,7 +18,7 @@ MAY_BE_MISSING = re.compile("^samples to|_low|_high|theory")
 def any_value(name, spec):
     number = st.floats(spec.low, spec.high) | st.sampled_from([spec.low, spec.high])
     if spec.kind == "choice":
-        return st.sampled_from([option for option in spec.options if option != "sweep"] or [""])  # tested apart
+        return st.sampled_from([option for option in spec.options if option != "sweep"] or [""])
     if spec.kind == "positions":
         return st.lists(st.integers(1, 4), max_size=2, unique=True)
     if spec.kind == "switch":
@@ -52,7 +52,9 @@ def assert_finite_or_explained(settings):
     assert not re.search(r"\bnan\b|\binf\b", result.summary)
     for playhead in (0.0, 0.4, 1.0):
         frames.to_json(
-            frames.of(comparing.with_pinned(catalog.board(result, playhead), catalog.board(result), "A", 0)[0], result.summary)
+            frames.of(
+                comparing.with_pinned(catalog.board(result, playhead), catalog.board(result), "A", 0)[0], result.summary
+            )
         )
     for table in result.tables().values():
         assert export.to_csv(table)

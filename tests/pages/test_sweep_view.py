@@ -27,7 +27,9 @@ def test_a_map_is_built_by_hand_lives_in_the_link_and_a_click_runs_its_cell(visi
     expect(page).to_have_url(re.compile(r"sweep_x=p(:|%3A)0.5(:|%3A)1.5(:|%3A)5"))
     page.keyboard.press("Escape")
     choose(page, "Score", "final distance")
-    settings = Settings(**QUICK, view="sweep", sweep_x="p:0.5:1.5:5", sweep_y="known:false,true", sweep_score="distance")
+    settings = Settings(
+        **QUICK, view="sweep", sweep_x="p:0.5:1.5:5", sweep_y="known:false,true", sweep_score="distance"
+    )
     expected = catalog.run(settings)
     expect(summary(page)).to_have_text(expected.summary)
 

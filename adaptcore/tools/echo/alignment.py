@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, signal
+import scipy
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.progress import part, report
@@ -92,9 +92,9 @@ def _cut(samples: np.ndarray, start: int, count: int) -> np.ndarray:
 
 def _shift(earlier: np.ndarray, later: np.ndarray) -> tuple[float, float]:
     """How much later the same pattern lies in the second, to a fraction of a sample, and how alike they are."""
-    match = signal.correlate(later, earlier, method="fft")
+    match = scipy.signal.correlate(later, earlier, method="fft")
     peak, near = int(match.argmax()), 16
-    fine = fft.irfft(fft.rfft(_cut(match, peak - near, 2 * near)), 2 * near * 256)
+    fine = scipy.fft.irfft(scipy.fft.rfft(_cut(match, peak - near, 2 * near)), 2 * near * 256)
     alike = match[peak] / (np.linalg.norm(earlier) * np.linalg.norm(later) + 1e-30)
     return peak - near + fine.argmax() / 256 - (earlier.size - 1), float(alike)
 
@@ -117,7 +117,7 @@ class _Pair:
         running = np.r_[0, np.cumsum(x * x, dtype=float)]
         energy = running[count:] - running[:-count]
         chance = np.sqrt((energy + 0.1 * energy.max()) * np.mean(d * d)) + 1e-30
-        return (signal.correlate(x, d, "valid", "fft") / chance)[::-1].astype(np.float32)
+        return (scipy.signal.correlate(x, d, "valid", "fft") / chance)[::-1].astype(np.float32)
 
     def near(self, block: int, delay: int, hops: int) -> np.ndarray:
         return self.profile(block * self.block, self.block, delay, hops * self.hop)
@@ -163,7 +163,7 @@ class _Pair:
             d = self.d[begin : start + reach]
             for first, stop in stft.pieces(d.size, PIECE * self.hop):
                 report((turn + first / d.size) / PROBES, "Searching for the delay")
-                match = np.abs(signal.correlate(_cut(d, first, stop - first), probe, method="fft"))
+                match = np.abs(scipy.signal.correlate(_cut(d, first, stop - first), probe, method="fft"))
                 chance = np.linalg.norm(probe) * np.sqrt(np.mean(np.square(d[first:stop], dtype=np.float32))) + 1e-30
                 best = max(best, (match.max() / chance, begin + first + int(match.argmax()) - (probe.size - 1) - start))
         return int(best[1]) if best[0] > CERTAIN and abs(best[1]) > (REACH - AFTER) * self.hop else None
@@ -191,7 +191,9 @@ class _Pair:
         """When, in this span, the echo of this shape passes from the first delay to the second."""
         reach = shape.size // 2
         old, new = (
-            signal.fftconvolve(_cut(self.x, start - round(delay) - reach, stop - start + 2 * reach), shape, "valid")
+            scipy.signal.fftconvolve(
+                _cut(self.x, start - round(delay) - reach, stop - start + 2 * reach), shape, "valid"
+            )
             for delay in delays
         )
         d = _cut(self.d, start, stop - start)

@@ -7,7 +7,7 @@ where the near end talks, how the response decays, and when the path moves.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, ndimage, special
+import scipy
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.progress import report
@@ -118,10 +118,10 @@ class Fit:
         passes = forth, back = self._pass(wander[0], False), self._pass(wander[1], True)
         # Each counts by its precision. But one that has just crossed a change is sure and wrong: its errors show it.
         V, least = self.V, 1e-6 * self.V
-        lead = ndimage.uniform_filter(
+        lead = scipy.ndimage.uniform_filter(
             np.log((power(self.D - back.echo) + V) / (power(self.D - forth.echo) + V)), CONTEST
         )
-        share = special.expit(DECISIVE * lead + np.log((back.variance + least) / (forth.variance + least)))
+        share = scipy.special.expit(DECISIVE * lead + np.log((back.variance + least) / (forth.variance + least)))
         gap = forth.echo - back.echo
         Y = back.echo + share * gap
         self._listen(stft.synthesise(Y, self.hop, self.d.size))
@@ -155,7 +155,7 @@ class Fit:
         window, frame = stft.window(hop), stft.OVERLAP * hop
         # A tap's weights are the spectrum of a stretch of the response, seen through both windows.
         seen = np.correlate(window, window, "full") / hop
-        stretches = fft.irfft(weights, frame)[..., np.arange(1 - frame, frame)] * seen
+        stretches = scipy.fft.irfft(weights, frame)[..., np.arange(1 - frame, frame)] * seen
         response = np.zeros((len(self.played), len(weights) * hop + seen.size))
         for tap, stretch in enumerate(stretches):
             response[:, tap * hop :][:, : seen.size] += stretch

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal
+import scipy
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.progress import part, report
@@ -44,8 +44,8 @@ class Response(NamedTuple):
 
     def below(self, share: float) -> "Response":
         """Faded out around this share of the band, beyond which it holds the converters' filters and noise."""
-        low_pass = signal.firwin(2 * round(SINC_REACH / share) + 1, share, window=("kaiser", 6.0))
-        return Response(signal.oaconvolve(self.taps, low_pass[None], "same", axes=1), self.delay)
+        low_pass = scipy.signal.firwin(2 * round(SINC_REACH / share) + 1, share, window=("kaiser", 6.0))
+        return Response(scipy.signal.oaconvolve(self.taps, low_pass[None], "same", axes=1), self.delay)
 
     def echo(self, played: Track, start: int, stop: int) -> Floats:
         taps = self.taps.shape[1]

@@ -1,7 +1,7 @@
 """Finding where in a recording a short path lies."""
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.progress import report
@@ -14,7 +14,7 @@ NEARBY = 2000  # lags
 
 
 def envelope(signal: Floats, span: int = 256) -> Floats:
-    return np.maximum(ndimage.uniform_filter1d(np.abs(signal), span), 0)
+    return np.maximum(scipy.ndimage.uniform_filter1d(np.abs(signal), span), 0)
 
 
 class Correlator:
@@ -22,11 +22,11 @@ class Correlator:
 
     def __init__(self, x: Floats, length: int) -> None:
         self.first_lag, self._count = 1 - x.size, x.size + length - 1
-        self._size = fft.next_fast_len(self._count, real=True)
-        spectrum = fft.rfft(x.astype(np.float32), self._size)
+        self._size = scipy.fft.next_fast_len(self._count, real=True)
+        spectrum = scipy.fft.rfft(x.astype(np.float32), self._size)
         report(0.3, "Correlating")
         power = np.maximum(
-            ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // RESOLUTION)), 0
+            scipy.ndimage.uniform_filter1d(np.abs(spectrum).astype(float) ** 2, max(16, self._size // RESOLUTION)), 0
         )
         self._inverse = spectrum.conj() / (power + FAINT * power.mean()).astype(np.float32)
 
@@ -35,9 +35,9 @@ class Correlator:
         level = envelope(d)
         clipped = np.clip(d, -CLIP * level, CLIP * level).astype(np.float32)
         report(0.5, "Correlating")
-        spectrum = fft.rfft(clipped, self._size) * self._inverse
+        spectrum = scipy.fft.rfft(clipped, self._size) * self._inverse
         report(0.8, "Correlating")
-        taps = np.roll(fft.irfft(spectrum, self._size), -self.first_lag)[: self._count]
+        taps = np.roll(scipy.fft.irfft(spectrum, self._size), -self.first_lag)[: self._count]
         peak = int(np.abs(taps).argmax())
         # Chance correlation varies with the lag, as loud passages slide past each other: judge it nearby.
         spread = 1.48 * float(np.median(np.abs(taps[max(0, peak - NEARBY) : peak + NEARBY]))) + 1e-30

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal
+import scipy
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.threads import gather
@@ -101,4 +101,4 @@ class Room:
 
 def convolve(x: Floats, response: Floats) -> Floats:
     """The sum of the channels' echoes."""
-    return signal.oaconvolve(x, response, axes=1).sum(axis=0)
+    return scipy.signal.oaconvolve(x, response, axes=1).sum(axis=0)

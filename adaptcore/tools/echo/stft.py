@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 OVERLAP = 4  # frames over each sample; with fewer, a band's echo depends on its neighbours too
 
@@ -18,12 +18,12 @@ def window(hop: int) -> np.ndarray:
 def analyse(samples: np.ndarray, hop: int) -> np.ndarray:
     """A row for each frame. Frame t ends with sample (t + 1)·hop − 1."""
     padded = np.pad(samples.astype(np.float32, copy=False), ((OVERLAP - 1) * hop, OVERLAP * hop - 1))
-    return fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, OVERLAP * hop)[::hop] * window(hop))
+    return scipy.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, OVERLAP * hop)[::hop] * window(hop))
 
 
 def synthesise(spectra: np.ndarray, hop: int, length: int) -> np.ndarray:
     """The inverse of `analyse`. Bands that are missing at the top are silent."""
-    frames = (fft.irfft(spectra, OVERLAP * hop) * window(hop)).reshape(-1, OVERLAP, hop)
+    frames = (scipy.fft.irfft(spectra, OVERLAP * hop) * window(hop)).reshape(-1, OVERLAP, hop)
     count = len(frames) - OVERLAP + 1
     return np.sum([frames[OVERLAP - 1 - k :][:count, k] for k in range(OVERLAP)], axis=0).ravel()[:length]
 
@@ -34,7 +34,7 @@ def power(spectra: np.ndarray) -> np.ndarray:
 
 def smooth(powers: np.ndarray, *size: int) -> np.ndarray:
     """A running mean, which rounding cannot make negative."""
-    return np.maximum(ndimage.uniform_filter(powers, size, mode="nearest"), 0)
+    return np.maximum(scipy.ndimage.uniform_filter(powers, size, mode="nearest"), 0)
 
 
 def pieces(length: int, most: int) -> list[tuple[int, int]]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from adaptcore.core import progress
 from adaptcore.core.threads import gather
@@ -100,7 +100,7 @@ def _ghosts(
     ghosts = []
     for colour in colours:
         seen = bare.marks(colour)
-        weights = nnls(triangle, basis.T @ seen[SAMPLE].ravel())[0]
+        weights = scipy.optimize.nnls(triangle, basis.T @ seen[SAMPLE].ravel())[0]
         ghost = sum((float(weight) * shape for weight, shape in zip(weights, shapes, strict=True)), np.zeros_like(seen))
         ghosts.append(ghost * _gain(seen, bare.marks(ghost), reaches))
     return ghosts
