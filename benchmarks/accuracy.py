@@ -17,6 +17,7 @@ from benchmarks import mixtures
 from benchmarks.timing import row
 
 MIXTURES, CAMERA_MIXTURES = 100, 20
+FRESH_SEED = 1  # the verdict's threshold was chosen on other draws
 BAD_DB, GOOD_DB = 18, 28
 
 
@@ -53,7 +54,7 @@ def cameras() -> None:
     for number, case in enumerate(mixtures.CAMERA_CASES):
         results = []
         for turn in range(CAMERA_MIXTURES):
-            files, scenes = mixtures.camera_case(case, photographs, np.random.default_rng([number, turn]))
+            files, scenes = mixtures.camera_case(case, photographs, np.random.default_rng([FRESH_SEED, number, turn]))
             found = separate_images(map(io.BytesIO, files))
             results.append((mixtures.purity(found.sources, scenes), found.reliable))
         scores, verdicts = zip(*results, strict=True)

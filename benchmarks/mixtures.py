@@ -80,7 +80,7 @@ def camera_case(case: str, photographs: list[np.ndarray], rng: np.random.Generat
     scenes = [photographs[i].astype(np.float32) for i in rng.choice(len(photographs), 2, replace=False)]
     shots = photo_examples.shots(CAMERA_CASES[case], scenes, rng)
     if case == "with grain":
-        shots = [shot + rng.normal(0, rng.uniform(1, 8) / 255, shot.shape) for shot in shots]
+        shots = [shot + rng.normal(0, rng.uniform(1, 8) / 255, shot.shape).astype(np.float32) for shot in shots]
     elif case == "bent tone curves":
         shots = [shot - rng.uniform(0.04, 0.12) * np.sin(2 * np.pi * shot) for shot in shots]
     elif case == "one scene out of focus once":

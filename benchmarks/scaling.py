@@ -91,7 +91,7 @@ def main() -> None:
         experiment(*case)
     with tempfile.TemporaryDirectory() as name:
         small, large, huge = (shots(Path(name), width, width * 3 // 4) for width in (1264, 4000, 8000))
-        separate_images(small).sources
+        separate_images(small)
         row(
             "separate_images from JPEG, 1.2 and 12 megapixels",
             *map(

@@ -74,7 +74,7 @@ def _lines(columns: Floats, name: str, colour: str, dash: str) -> Trace:
 
 
 def _correlation(points: Floats) -> float:
-    return round(float(np.corrcoef(points.T)[0, 1]), 2) + 0.0  # never −0.00
+    return round(float(np.mean(_standard(points).prod(axis=1))), 2) + 0.0  # never −0.00
 
 
 def mixing(knobs: Knobs) -> Scene:

@@ -108,8 +108,8 @@ STEPS = (
     Step(
         title="What p does",
         prose="""
-        The last factor, $D^{-p}$, gives each column a learning rate of its own, $η\\,d^{-p}$. Letting the **exponent p**
-        be any number is the paper's contribution.
+        The last factor, $D^{-p}$, gives each column a learning rate of its own, $η\\,d^{-p}$. Letting the
+        **exponent p** be any number is the paper's contribution.
 
         Now there are six dimensions, and three columns with weights 1, 2 and 4. R is estimated from the points so far,
         one more at each step. The **direction cosine** is the cosine of the angle between a column w and its true
@@ -156,7 +156,7 @@ STEPS = (
         controls=("noise",),
         draw=scenes.line_fit,
         question="At noise 1, the noise in x is as strong as x itself. What slope does ordinary least squares find?",
-        answer="One half. Half of the variance in x is noise, which tells nothing about y. Total least squares finds 1.",
+        answer="One half. Half of x's variance is noise, which tells nothing about y. Total least squares finds 1.",
         holds=lambda at: np.allclose(at(noise=1.0), (1, 0.5)),
         link=ON_THIS_CLOUD,
     ),

@@ -54,7 +54,7 @@ def turning(knobs: Knobs) -> Scene:
     cloud = [
         charts.cloud(CLOUD),
         charts.diameter(5 * w),
-        charts.dots(*shadows.T, "shadows", charts.tint(charts.ORANGE, 0.6), 5),
+        charts.dots(shadows[:, 0], shadows[:, 1], "shadows", charts.tint(charts.ORANGE, 0.6), 5),
         _arrow(w, "w"),
     ]
     curve = [
@@ -88,7 +88,7 @@ def _learning(direction: Callable[[Floats], Floats], length: float, steps: int, 
     plane = [
         charts.cloud(CLOUD),
         charts.guide(*unit(2 * ANGLES)),
-        charts.line(*tips.T, "path of its tip", charts.ORANGE),
+        charts.line(tips[:, 0], tips[:, 1], "path of its tip", charts.ORANGE),
         _arrow(tips[-1], "w"),
     ]
     curve = [charts.guide([0, most], [1, 1]), charts.line(np.arange(len(path)), lengths, "", charts.BLUE)]
@@ -125,7 +125,10 @@ def weighting(knobs: Knobs) -> Scene:
     traces = [charts.diameter(np.array([5, 0])), charts.diameter(np.array([0, 5]))]
     for i, name in enumerate(("w₁", "w₂")):
         colour, dash = charts.SERIES[i], charts.DASHES[i]
-        traces += [charts.guide(*tips[:, :2, i].T, "", colour, "solid", 1), _arrow(tips[-1, :2, i], name, colour, dash)]
+        traces += [
+            charts.guide(tips[:, 0, i], tips[:, 1, i], "", colour, "solid", 1),
+            _arrow(tips[-1, :2, i], name, colour, dash),
+        ]
     figure = charts.square_plot(traces, "thinnest direction", "second thinnest", 1.3)
     summary = (
         f"After {STEPS} steps w₂ lies {off:.0f}° from the thinnest direction. "
@@ -155,7 +158,7 @@ def line_fit(knobs: Knobs) -> Scene:
     """The facts are the two slopes."""
     points = LINE_DRAWS[:, :1] + knobs.noise * LINE_DRAWS[:, 1:]
     normal = MollerMCA(center=True).fit(points).components_[0]
-    total, ordinary, ends = -normal[0] / normal[1], np.polyfit(*points.T, 1)[0], np.array([-5.0, 5.0])
+    total, ordinary, ends = -normal[0] / normal[1], np.polyfit(points[:, 0], points[:, 1], 1)[0], np.array([-5.0, 5.0])
     traces = [
         charts.cloud(points),
         charts.line(ends, total * ends, "total least squares", charts.BLUE),

@@ -50,9 +50,9 @@ def _surface(settings: Settings, *traces: Trace) -> Panel:
     """Rings of equal mean square error, about the Wiener solution."""
     wiener, R = _signals(settings).systems[0], np.array([[1, settings.colour], [settings.colour, 1]])
     rings = wiener[:, None] + np.kron(np.sqrt(RINGS), np.linalg.solve(np.linalg.cholesky(R).T, CIRCLE))
-    bowl = [charts.guide(*rings, "", charts.tint(charts.GREY, 0.6), "solid", 1)]
+    bowl = [charts.guide(rings[0], rings[1], "", charts.tint(charts.GREY, 0.6), "solid", 1)]
     figure = charts.square_plot(
-        [*bowl, *traces, charts.dots(*wiener[:, None], "", charts.RED, 12, "x")], "Ω₁", "Ω₂", 1.3
+        [*bowl, *traces, charts.dots(wiener[:1], wiener[1:], "", charts.RED, 12, "x")], "Ω₁", "Ω₂", 1.3
     )
     return half("The error surface from above. × is its bottom", figure)
 
@@ -70,7 +70,8 @@ def _distances(settings: Settings, paths: dict[str, Floats]) -> dict[str, Floats
 def _learning(settings: Settings, paths: dict[str, Floats]) -> list[Panel]:
     curves = [_curve(np.arange(SAMPLES + 1.0), gaps, name) for name, gaps in _distances(settings, paths).items()]
     axes = charts.axis("sample", 0, SAMPLES), charts.axis("distance", 1e-3, 10, log=True)
-    trails = [_curve(*np.clip(path, -9, 9).T, name) | {"showlegend": False} for name, path in paths.items()]
+    near = {name: np.clip(path, -9, 9) for name, path in paths.items()}  # a line to infinity is not drawn
+    trails = [_curve(path[:, 0], path[:, 1], name) | {"showlegend": False} for name, path in near.items()]
     return [_surface(settings, *trails), half("Distance from the true taps", charts.plot(curves, *axes))]
 
 

@@ -113,7 +113,7 @@ class Controls:
     def show(self, *names: str, on_change: Callable[[], None] | None = None) -> None:
         for name in names:
             spec = self.specs[name]
-            common = self._widget(name) | {"on_change": on_change}
+            common = self._widget(name, on_change)
             if spec.kind == "slider":
                 value = self._held(name)
                 high = max(value, min(spec.high, self._held(spec.at_most))) if spec.at_most else spec.high
@@ -135,16 +135,20 @@ class Controls:
                 else:
                     st.selectbox(spec.label, **common)
 
-    def _widget(self, name: str) -> dict[str, Any]:
-        return {"key": self.key(name), "help": self.specs[name].help, "persist_state": "session"}
+    def _widget(self, name: str, on_change: Callable[[], None] | None) -> dict[str, Any]:
+        return {
+            "key": self.key(name),
+            "help": self.specs[name].help,
+            "persist_state": "session",
+            "on_change": on_change,
+        }
 
     def pick(
         self, name: str, labels: Mapping[int, str], placeholder: str, on_change: Callable[[], None] | None = None
     ) -> None:
         """A list of positions, chosen among these. A stored one that is not among them shows as its number."""
         options = {position: str(position) for position in self[name]} | dict(labels)
-        label, common = self.specs[name].label, self._widget(name)
-        common["on_change"] = on_change
+        label, common = self.specs[name].label, self._widget(name, on_change)
         st.multiselect(label, sorted(options), format_func=options.__getitem__, placeholder=placeholder, **common)
 
     def show_entries(self, name: str, label: Callable[[int], str]) -> None:

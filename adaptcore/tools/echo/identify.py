@@ -167,7 +167,9 @@ def _described(
     (taps, delay), energies, alignment = found.response, found.energies, found.alignment
     strongest = delay + int((taps**2).sum(axis=0).argmax())
     delays = alignment.delay_at(energies.times) if alignment else np.full(energies.times.size, float(strongest))
-    levels = (10 * np.log10(energy + 1e-12 * energies.echo.max()) + 20 * np.log10(units[1]) for energy in energies[1:])
+    echo_db, left_db = (
+        10 * np.log10(energy + 1e-12 * energies.echo.max()) + 20 * np.log10(units[1]) for energy in energies[1:]
+    )
     return Identification(
         impulse_response=(taps[0] if len(taps) == 1 else taps.T) * (units[1] / units[0]),
         delay=delay,
@@ -178,7 +180,7 @@ def _described(
         rate=rate,
         verdict=verdict.on_echo(found, strongest, played.name, recorded.name, rate),
         notes=notes + verdict.on_path(found, played.name, step, rate),
-        over_time=OverTime(energies.times, *levels, delays),
+        over_time=OverTime(energies.times, echo_db, left_db, delays),
         fixed=alignment is None,
         drift_ppm=1e6 * alignment.drift if alignment else 0.0,
         jumps=alignment.jumps if alignment else (),

@@ -34,7 +34,7 @@ def read(source: Source, name: str = "The file") -> audio.Recording | tables.Tab
     if isinstance(source, tables.Table):
         return source
     if is_file(source):
-        source = read_file(source, name)  # type: ignore[arg-type]
+        source = read_file(source, name)
         if tables.is_table(source.name):
             return tables.read_table(source)
     return audio.load(source, name)

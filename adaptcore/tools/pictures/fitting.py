@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,7 +17,9 @@ from adaptcore.tools.pictures.shots import Shots
 from adaptcore.tools.pictures.stack import to_linear, to_srgb
 
 CLEAN_DB = 35.0  # no richer model would make a difference that shows
-RELIABLE_DB = 24.5  # calibrated; benchmarks/accuracy.py reports how often it is right
+RELIABLE_DB = (
+    25.5  # above the clarity of every failure seen so far; benchmarks/accuracy.py reports how often it is right
+)
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
 UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
@@ -56,6 +59,7 @@ class Mixture:
 
     def scene(self, index: int, summed: list[Pixels]) -> Pixels:
         weights, offsets = self.W[:, index].T, self.offsets[:, index]
+        total: Any  # OpenCV's stubs lose the type
         if len(offsets) == 1:  # grey takes one pass
             total = cv2.addWeighted(summed[0], weights[0, 0], summed[1], weights[1, 0], offsets[0])
         else:
@@ -64,7 +68,7 @@ class Mixture:
         for shot, by_colour in zip(summed[2:], weights[2:], strict=True):
             total += cv2.transform(shot, np.diag(by_colour))
         np.clip(total, 0, 1, out=total)
-        return to_srgb(total) if self.linear else total  # type: ignore[return-value,arg-type]
+        return to_srgb(total) if self.linear else total
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def _contrast(pixels: Pixels, mask: Pixels) -> float:
 
 
 def _detail(pixels: Pixels, shading: float) -> Pixels:
-    return pixels - cv2.GaussianBlur(pixels, (0, 0), shading)  # type: ignore[return-value]
+    return pixels - cv2.GaussianBlur(pixels, (0, 0), shading)
 
 
 def _shared_noise(units: list[Pixels]) -> Floats:
@@ -123,7 +123,8 @@ class _Detail:
 
     def __init__(self, centred: Pixels, seen: Pixels, scale: float) -> None:
         self.detail = _detail(centred, 1.0)
-        self.shading, self.energy = centred - self.detail, cv2.blur(self.detail * self.detail, (3, 3))
+        self.shading = centred - self.detail
+        self.energy: np.ndarray = cv2.blur(self.detail * self.detail, (3, 3))
         self.inside = cv2.erode((seen > WHOLE).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=(0,))
         self.flat = (FLAT * scale) ** 2
         self.own_terms = _own_terms(self.detail, self.detail, scale)

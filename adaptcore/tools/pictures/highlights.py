@@ -44,7 +44,7 @@ def find_highlights(shots: Shots) -> list[Highlights]:
     for i, mask in enumerate(masks):
         if (share := float(np.maximum(mask - masks[guide], 0).mean())) > NOTICED:
             known = np.float32(mask < 0.5) * small.seen.reshape(mask.shape[:2] + (1,) * (mask.ndim - 2))
-            near = cv2.GaussianBlur(mask, (0, 0), SURROUND) * cv2.erode(known, np.ones((5, 5), np.uint8))
+            near = cv2.GaussianBlur(np.asarray(mask), (0, 0), SURROUND) * cv2.erode(known, np.ones((5, 5), np.uint8))
             own, guiding = (cv2.Laplacian(small.pixels[j], -1) for j in (i, guide))
             gain = float((near * own * guiding).sum() / ((near * guiding * guiding).sum() + 1e-20))
             rest = _filled(small.pixels[i] - gain * small.pixels[guide], known)

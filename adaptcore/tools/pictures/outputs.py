@@ -79,7 +79,7 @@ class Outputs(ABC):
         """A source as a ".png" or ".tif" file."""
         checks.one_of("suffix", suffix, (".png", ".tif"))
         kind = np.dtype(np.uint16 if self.deep else np.uint8)
-        with memory.reserve(ENCODING_COPIES * kind.itemsize * np.prod(self.shapes[index])):
+        with memory.reserve(ENCODING_COPIES * kind.itemsize * math.prod(self.shapes[index])):
             levels = self._whole(index, kind, lambda part: raster.to_levels(part, self.deep))
             return images.encode_tiff([levels]) if suffix == ".tif" else images.encode(levels)
 

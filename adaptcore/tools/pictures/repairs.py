@@ -69,7 +69,7 @@ class Drift:
         scene = _moved(shots[1], on_q, shape) / beta - ratio * _moved(shots[0], step, shape)
         while abs(ratio) > FAINT:
             scene, step, ratio = scene + ratio * _moved(scene, step, shape), step @ step, ratio * ratio
-        return scene / (1 - ratio)
+        return np.asarray(scene / (1 - ratio), np.float32)
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ def _levels(shots: Shots) -> list[_Level]:
     levels, contrast = [], float(shots.greys[0].std())
     for side in math.sqrt(shots.seen.size) / 2 ** np.arange(LEVELS):
         small = shots.reduced(side)
-        usable = cv2.erode(small.usable, np.ones((5, 5), np.uint8), borderValue=(0,))
+        usable: np.ndarray = cv2.erode(small.usable, np.ones((5, 5), np.uint8), borderValue=(0,))
         levels.append(_Level(usable, small.to_frame, float(FLAT * contrast * side / SIDE) ** 2))
     return levels
 
@@ -194,7 +194,7 @@ def _motion_terms(ratio: float, detail: Pixels, to_frame: Floats) -> list[Pixels
     (x, y), (wide, tall) = geometry.places(detail.shape, to_frame), ratio * MOTION_UNIT / 2 / to_frame.diagonal()[:2]
     across, down = cv2.Sobel(detail, -1, 1, 0, ksize=1, scale=wide), cv2.Sobel(detail, -1, 0, 1, ksize=1, scale=tall)
     outward = across * x + down * y
-    return [detail, across, down, across * x, across * y, down * x, down * y, outward * x, outward * y]
+    return [detail, across, down, across * x, across * y, down * x, down * y, outward * x, outward * y]  # type: ignore[list-item]
 
 
 def _fade_terms(detail: Pixels, to_frame: Floats) -> list[Pixels]:
@@ -208,7 +208,7 @@ def _regression(
     normal, right = np.zeros(()), np.zeros(())
     for usable, to_frame, floor in levels:
         target, source = (_detail(resize(one, *usable.shape[::-1])) for one in (rest, scene))
-        clutter, strength = (cv2.blur(one * one, (5, 5)) for one in (target, source))
+        clutter, strength = (np.asarray(cv2.blur(one * one, (5, 5)), np.float32) for one in (target, source))
         weight = usable * ghost_weight(clutter, strength, floor, CROSS)
         rows = np.reshape(terms(source, to_frame), (-1, weight.size))
         weighted = rows * weight.ravel()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -181,13 +181,14 @@ def separate_images(
 
 
 def read_shots(pictures: Iterable[images.Source], longest: int | None = None) -> list[Picture]:
-    given = [pictures] if isinstance(pictures, str | os.PathLike) or hasattr(pictures, "read") else list(pictures)
+    one_file = isinstance(pictures, str | os.PathLike) or hasattr(pictures, "read")
+    given: list[Any] = [pictures] if one_file else list(pictures)
     if len(given) <= MOST_IMAGES:
         # One at a time, because decoding takes three times a picture's memory.
         given = [one for i, source in enumerate(given) for one in images.as_pictures(source, f"Image {i + 1}", longest)]
     if not 2 <= len(given) <= MOST_IMAGES:
         raise InputError(f"Separation needs 2 to {MOST_IMAGES} pictures, not {len(given)}.")
-    return given  # type: ignore[return-value]
+    return given
 
 
 def _unchanged(layers: list[Layer], fit: fitting.Fit, unrelated: list[int], deep: bool) -> Separation:
