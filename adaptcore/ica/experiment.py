@@ -12,6 +12,7 @@ from adaptcore.core import progress
 from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.ica import kernels, scores, theory
+from adaptcore.core.ica.deflation import checked_lam
 from adaptcore.core.ica.estimator import CONTRASTS, METHODS, FastICA
 from adaptcore.core.ica.whitening import Whitened
 from adaptcore.files import raster
@@ -61,8 +62,7 @@ class Settings(Sweepable):
     sweep_x: str = swept("angle:0:180:37")
 
     def validate(self) -> None:
-        if self.lam == 0:
-            raise InputError("lam must not be 0: the third-order step divides by λ.")
+        checked_lam(self.lam)
         if self.first == self.second:
             raise InputError("second must differ from first: the two carry the same picture.")
 

@@ -79,10 +79,10 @@ class Study:
         return _kept(self._cleaned, dropped, lambda: Outline(partial(self.found.cleaned, dropped), self.found))
 
 
-def _kept(shelf: dict[Key, Value], key: Key, make: Callable[[], Value]) -> Value:
-    shelf[key] = value = shelf.pop(key, None) or make()
-    for old in list(shelf)[:-KEPT]:
-        shelf.pop(old, None)
+def _kept(recent: dict[Key, Value], key: Key, make: Callable[[], Value]) -> Value:
+    recent[key] = value = recent.pop(key, None) or make()
+    for old in list(recent)[:-KEPT]:
+        recent.pop(old, None)
     return value
 
 
@@ -144,7 +144,7 @@ def run(settings: Settings, uploads: Sequence[Input] = ()) -> Result:
     inputs = uploads if settings.own else [example(settings.example)]
     chosen = [number - 1 for number in settings.columns] or None
     if not inputs:
-        raise InputError("Give one table, or one or more sound files.")
+        raise InputError("These settings need an upload: one table, or one or more sound files.")
     key = (*map(ref, inputs), settings.columns, settings.components)
     study = _kept(
         _studies.setdefault(inputs[0], {}),

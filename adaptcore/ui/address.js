@@ -55,9 +55,9 @@ class Address {
     const pressed = event.target.closest?.(DOWNLOAD);
     if (!pressed || !stale(pressed)) return;
     event.stopPropagation();
-    const name = pressed.textContent;
+    const stem = ({ textContent }) => textContent.match(/^\D*\d+|.*/)[0]; // a new verdict changes what follows the number
     const retry = () => {
-      const button = [...document.querySelectorAll(DOWNLOAD)].find(({ textContent }) => textContent === name);
+      const button = [...document.querySelectorAll(DOWNLOAD)].find((other) => stem(other) === stem(pressed));
       if (this.listening.signal.aborted || !button) return;
       if (stale(button)) setTimeout(retry, 100);
       else button.click();

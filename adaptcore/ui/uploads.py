@@ -37,7 +37,7 @@ class Upload:
 
 
 @dataclass
-class _Shelf:
+class _Uploader:
     """One uploader's files. A run can be cut short at any point, so what it has still to do is recorded here."""
 
     read: Callable[[File], Any]
@@ -76,29 +76,29 @@ def preview(file: File) -> images.Picture:
 
 
 def held(name: str) -> list[Upload]:
-    shelf = visits.current().uploads.get(name)
-    return shelf.held if shelf else []
+    state = visits.current().uploads.get(name)
+    return state.held if state else []
 
 
 def uploader(name: str, label: str, read: Callable[[File], Any], most: int, on_change: Callable[[], None]) -> list[Any]:
     """An uploader and its files. A refusal changes nothing. With room for one, a new file replaces it."""
     visit = visits.current()
-    shelf = visit.uploads.setdefault(name, _Shelf(read, most, on_change))
-    shelf.read, shelf.most, shelf.on_change = read, most, on_change
-    key = f"{name}-uploader-{shelf.turn}"
+    state = visit.uploads.setdefault(name, _Uploader(read, most, on_change))
+    state.read, state.most, state.on_change = read, most, on_change
+    key = f"{name}-uploader-{state.turn}"
     st.file_uploader(label, accept_multiple_files=most > 1, key=key, on_change=_receive, args=(name, key))
     with st.container(gap="xxsmall"):
-        for notice in [LOST] if visit.follows_lost_visit and not shelf.turn else shelf.refusals:
+        for notice in [LOST] if visit.follows_lost_visit and not state.turn else state.refusals:
             chrome.notice(notice)
-        _show_rows(name, shelf)
-    return [upload.content for upload in shelf.held]
+        _show_rows(name, state)
+    return [upload.content for upload in state.held]
 
 
-def _show_rows(name: str, shelf: _Shelf) -> None:
+def _show_rows(name: str, state: _Uploader) -> None:
     """A removed file leaves a gap for a moment, or a double-click's second half would land on the next one."""
-    if time.monotonic() - shelf.removed_at > DOUBLE_CLICK_SECONDS:
-        shelf.rows = list(shelf.held)
-    for upload in shelf.rows:
+    if time.monotonic() - state.removed_at > DOUBLE_CLICK_SECONDS:
+        state.rows = list(state.held)
+    for upload in state.rows:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, height=ROW_PIXELS, border=False):
             if upload:
                 st.text(upload.file.name, width="stretch")
@@ -108,29 +108,29 @@ def _show_rows(name: str, shelf: _Shelf) -> None:
 
 
 def _receive(name: str, key: str) -> None:
-    shelf, sent, context = visits.current().uploads[name], st.session_state[key], get_script_run_ctx()
-    shelf.turn, shelf.refusals = shelf.turn + 1, []
+    state, sent, context = visits.current().uploads[name], st.session_state[key], get_script_run_ctx()
+    state.turn, state.refusals = state.turn + 1, []
     for upload in sent if isinstance(sent, list) else filter(None, [sent]):
-        shelf.arrived.append(File(upload.name, upload.getvalue()))
+        state.arrived.append(File(upload.name, upload.getvalue()))
         # Streamlit would keep its own copy.
         context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[union-attr]
 
 
 def _remove(name: str, id: str) -> None:
-    shelf = visits.current().uploads[name]
-    shelf.rows = [None if upload and upload.id == id else upload for upload in shelf.rows]
-    shelf.changed, shelf.removed_at, shelf.refusals = True, time.monotonic(), []
+    state = visits.current().uploads[name]
+    state.rows = [None if upload and upload.id == id else upload for upload in state.rows]
+    state.changed, state.removed_at, state.refusals = True, time.monotonic(), []
 
 
 def take_arrived() -> None:
     """Read new files and let their page follow, before any widget is drawn."""
     visit = visits.current()
-    for shelf in list(visit.uploads.values()):
-        with shelf.reading:  # the run before this one may still be at it
-            while shelf.arrived:
-                shelf.take_first()
-        if shelf.changed:
+    for state in list(visit.uploads.values()):
+        with state.reading:  # the run before this one may still be at it
+            while state.arrived:
+                state.take_first()
+        if state.changed:
             visit.forget()
-            shelf.on_change()
-            shelf.changed = False
+            state.on_change()
+            state.changed = False
             machine.return_memory()

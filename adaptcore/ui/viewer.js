@@ -56,7 +56,7 @@ class Viewer extends Panel {
     this.wiping.hidden = !views.some(({ before }) => before);
     while (this.frames.length > views.length) this.frames.pop().node.remove();
     while (this.frames.length < views.length) this.frames.push(this.addFrame(this.frames.length));
-    this.paint();
+    this.render();
     return changed;
   }
 
@@ -139,11 +139,11 @@ class Viewer extends Panel {
   paintSoon() {
     this.painting ??= requestAnimationFrame(() => {
       this.painting = null;
-      if (this.views) this.paint();
+      if (this.views) this.render();
     });
   }
 
-  paint() {
+  render() {
     const width = (this.width ??= this.body.clientWidth || 600);
     this.places = placeWindows(this.views.map(({ aspect }) => aspect), width);
     const height = this.places.at(-1).y + this.places.at(-1).h + WINDOW_CAPTION;

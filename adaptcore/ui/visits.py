@@ -111,7 +111,7 @@ def release_departed() -> bool:
 
 def release_one_absent() -> bool:
     """For when the budget needs the room. Those with no uploads hold little, and keep their place."""
-    visit = next((visit for visit in _absent() if any(shelf.held for shelf in visit.uploads.values())), None)
+    visit = next((visit for visit in _absent() if any(one.held for one in visit.uploads.values())), None)
     if visit:
         _release(visit)
     return visit is not None

@@ -96,7 +96,7 @@ def test_reproduce_judges_every_claim_and_links_to_its_experiment(tmp_path):
         for row, claim in zip(rows(tmp_path / f"claims-{key}.csv"), paper.claims, strict=True):
             assert Verdict(row["verdict"])
             assert "nan" not in row["we compute"]
-            assert links.from_link(row["link"], catalog.KINDS) == claim.experiments[0]
+            assert [links.from_link(link, catalog.KINDS) for link in row["link"].split()] == list(claim.experiments)
     assert (tmp_path / "01-stability" / "boundary.csv").exists()
     assert "01-stability/figures.html" in (tmp_path / "index.html").read_text("utf-8")
 

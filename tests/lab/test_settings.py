@@ -47,7 +47,10 @@ def assert_finite_or_explained(settings):
     try:
         result = catalog.run(settings)
     except InputError as error:
-        assert re.search("upload|singular|pictures|picture,|recordings|removed", str(error))
+        assert re.search(
+            "upload|singular|pictures|picture,|recordings|removed|no (column|component|channel)|one channel|channels;",
+            str(error),
+        )
         return
     assert not re.search(r"\bnan\b|\binf\b", result.summary)
     for playhead in (0.0, 0.4, 1.0):

@@ -21,26 +21,31 @@ from adaptcore.mca import experiment as mca
 
 def test_folded_controls_show_and_keep_what_was_set_while_they_were_closed(visit):
     page = visit("/minor-components?n=8&seed=3&weights=1,3,5")
-    fold, seed = page.get_by_text("More settings"), page.get_by_role("spinbutton", name="Seed")
-    fold.click()
+    folds = [page.get_by_text(title) for title in ("More settings", "The data's eigenvalues", "their weights")]
+    seed = page.get_by_role("spinbutton", name="Seed")
+
+    def toggle(shown):
+        for fold, control in zip(folds, (seed, slider(page, "n"), slider(page, "d₂")), strict=True):
+            fold.click()
+            expect(control).to_have_count(shown)
+
+    toggle(1)
     expect(seed).to_have_value("3")
     slider(page, "n").press("ArrowRight")
     expect(page).to_have_url(re.compile("n=9&"))
-    fold.click()
-    expect(seed).to_have_count(0)
+    toggle(0)
     slider(page, "p").press("ArrowRight")
     expect(page).to_have_url(re.compile("p=1.01&"))
     expect_drawn(page, mca.Settings(p=1.01, n=9, seed=3, weights=(1, 3, 5)))
-    fold.click()
+    toggle(1)
     expect(slider(page, "n")).to_have_value("9")
-    fold.click()
-    expect(seed).to_have_count(0)
+    toggle(0)
     button(page, "Reset").click()
     expect_drawn(page, mca.Settings())
-    fold.click()
+    toggle(1)
     expect(seed).to_have_value("0")
     expect(slider(page, "n")).to_have_value("6")
-    expect(page.get_by_role("textbox", name="D · weights")).to_have_value("1,2,4")
+    expect(typed(page, "d₂")).to_have_value("2")
 
 
 def test_settings_survive_a_change_of_page_and_a_reload(visit):

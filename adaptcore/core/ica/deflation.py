@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaptcore.core import progress
+from adaptcore.core import checks, progress
 from adaptcore.core.checks import Floats
+from adaptcore.core.errors import InputError
 from adaptcore.core.ica.kernels import LEVEL, SLOPE
 from adaptcore.core.ica.theory import GAUSSIAN_LEVEL
 from adaptcore.core.ica.whitening import Samples
 
 FIRST_TURN = math.pi / 8
 FLATTEST = 1e-12  # stands in for a J of exactly 0
+SMALLEST_LAM = 1e-4  # the step divides its rounding error by λ²
 COVERED = 1e-6  # a start with less than this share of its length outside the earlier components is no start
 
 
@@ -34,6 +36,12 @@ class Extraction:
     iterations: int
     passes: int
     converged: bool
+
+
+def checked_lam(lam: object) -> float:
+    if abs(value := checks.number("lam", lam, -1 / SMALLEST_LAM, 1 / SMALLEST_LAM)) < SMALLEST_LAM:
+        raise InputError(f"lam must not be 0, or within {SMALLEST_LAM:g} of it: the third-order step divides by λ².")
+    return value
 
 
 def extract_all(data: Samples, starts: Floats, rule: Rule) -> tuple[Floats, list[Extraction]]:

@@ -39,7 +39,7 @@ class FastICA(Transformer):
         method: "auto" turns all components at once by quasi-Newton steps, and converges on real recordings.
             The paper's "newton" (standard FastICA), "third-order" and "third-order-descent" find one at a time.
         contrast: "logcosh", "gauss" or "kurtosis".
-        lam: λ of the third-order step; any number but 0.
+        lam: λ of the third-order step; any number that is not near 0.
         descent_steps: steepest-descent steps before the first iteration of "third-order-descent".
         polish: finish the paper's method on all components at once, which is more accurate.
             False is the paper's algorithm, and makes "auto" mean "third-order-descent".
@@ -139,14 +139,12 @@ class FastICA(Transformer):
     def _rule(self) -> deflation.Rule:
         method = checks.one_of("method", self.method, ("auto", *METHODS))
         checks.flag("polish", self.polish)
-        if checks.number("lam", self.lam) == 0:
-            raise InputError("lam must not be 0: the third-order step divides by it.")
         descent_steps = checks.integer("descent_steps", self.descent_steps, 0, 50)
         tol, max_iter = (OUR_TOL, OUR_MAX_ITER) if self._ours else (PAPER_TOL, PAPER_MAX_ITER)
         return deflation.Rule(
             contrast=CONTRASTS[checks.one_of("contrast", self.contrast, CONTRASTS)],
             third_order=method != "newton",
-            lam=float(self.lam),
+            lam=deflation.checked_lam(self.lam),
             descent_steps=0 if method in ("newton", "third-order") else descent_steps,
             tol=tol if self.tol is None else checks.positive("tol", self.tol),
             max_iter=max_iter if self.max_iter is None else checks.integer("max_iter", self.max_iter, 1, 10**6),

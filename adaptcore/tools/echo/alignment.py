@@ -187,7 +187,7 @@ class _Pair:
     def summed(self, blocks: np.ndarray, delay: int, hops: int) -> np.ndarray:
         return np.sum([self.near(block, delay, hops) for block in blocks], axis=0) / np.sqrt(blocks.size)
 
-    def moment(self, start: int, stop: int, delays: tuple[float, float], shape: np.ndarray) -> int:
+    def jump_sample(self, start: int, stop: int, delays: tuple[float, float], shape: np.ndarray) -> int:
         """When, in this span, the echo of this shape passes from the first delay to the second."""
         reach = shape.size // 2
         old, new = (
@@ -218,7 +218,7 @@ def _runs(pair: _Pair, path: _Path) -> tuple[list[int], list[float], np.ndarray]
         if abs(jump) > pair.hop / 4:
             delays.append(delays[-1] + (round(jump) if abs(jump - round(jump)) < WHOLE else jump))
             span = max(starts[-1], (old[-1] - 1) * pair.block), min(pair.d.size, (new[0] + 2) * pair.block)
-            starts.append(pair.moment(*span, (delays[-2], delays[-1]), before))
+            starts.append(pair.jump_sample(*span, (delays[-2], delays[-1]), before))
     return starts, delays, pair.summed(blocks, round(delays[0]), AFTER)
 
 

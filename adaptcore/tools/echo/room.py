@@ -68,10 +68,10 @@ class Room:
         gain_db = leftover.lead_db(d - fit.echo, d - fixed, fit.echo, hop)
         moving = gain_db > MOVING_DB and (fixed - fit.echo).var() > MOVING_SHARE * fit.echo.var()
         echo, doubt = (fit.echo, fit.doubt) if gain_db > 0 else (fixed, FIXED_DOUBT * fit.doubt)
-        for run, moment in enumerate(self.alignment.starts):
-            if run and first < moment < last:
+        for run, jump_at in enumerate(self.alignment.starts):
+            if run and first < jump_at < last:
                 self._mend_jump(run, first, d, echo, response)
-                around = slice(max(0, moment - first - JUMP_HOPS * hop), moment - first + JUMP_HOPS * hop)
+                around = slice(max(0, jump_at - first - JUMP_HOPS * hop), jump_at - first + JUMP_HOPS * hop)
                 doubt[around] += JUMP_DOUBT * echo[around]
         inner = slice(start - first, stop - first)
         offset = self.recorded.centre[0] * self.alignment.played.centre.any()  # the echo of the playback's
@@ -84,8 +84,8 @@ class Room:
     def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
         """Place a jump exactly, in the playback or in the recording. Only in the second does reverberation skip too."""
         alignment, taps, reach = self.alignment, response.shape[1], BLOCK * self.hop
-        moment = alignment.starts[run] - first
-        near = slice(max(0, moment - reach), min(d.size, moment + reach + taps))
+        jump_at = alignment.starts[run] - first
+        near = slice(max(0, jump_at - reach), min(d.size, jump_at + reach + taps))
         start, count = first + near.start + self.span.lead * self.hop - taps, near.stop - near.start
         played = [alignment.played.read(start - delay, count + taps) for delay in alignment.delays[run - 1 : run + 1]]
 

@@ -64,8 +64,8 @@ def on_path(found: "Cancellation", played: str, step: float, rate: int | None) -
     if jumps := alignment and alignment.jumps:
         listed = [
             f"{'up' if size > 0 else 'down'} by {_span(abs(size), rate)} at "
-            + (f"{moment / rate:.1f} s" if rate else f"sample {moment}")
-            for moment, size in jumps[:MOST_JUMPS]
+            + (f"{jump_at / rate:.1f} s" if rate else f"sample {jump_at}")
+            for jump_at, size in jumps[:MOST_JUMPS]
         ]
         more = [f"and {len(jumps) - MOST_JUMPS} more"] * (len(jumps) > MOST_JUMPS)
         notes.append(f"The delay jumps {', '.join(listed + more)}. This was followed.")

@@ -149,7 +149,9 @@ def separate_images(
         with part(0, 3, "Reading the pictures"):
             loaded = read_shots(pictures, longest)
         flipped = [checks.integer("mirror", index, 0, len(loaded) - 1) for index in mirror]
-        scenes = None if scenes is None else checks.integer("scenes", scenes, 2, len(loaded))
+        scenes = None if scenes is None else checks.integer("scenes", scenes, 2)
+        if scenes and scenes > len(loaded):
+            raise InputError(f"{len(loaded)} pictures cannot give {scenes} scenes: each scene needs a shot of its own.")
         grey, deep = any(one.pixels.ndim == 2 for one in loaded), any(one.deep for one in loaded)
         with memory.reserve(FITTING_BYTES * len(loaded)):
             with part(1, 3, "Aligning"):

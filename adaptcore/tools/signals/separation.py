@@ -123,7 +123,7 @@ def separate(channels: Channels, n_components: int | None = None) -> Separation:
     """By default, as many components as the channels hold."""
     values, width = channels.values, len(channels.names)
     if n_components is not None and not 2 <= n_components <= width:
-        raise InputError(f"{width} channels can give 2 to {width} components, not {n_components}.")
+        raise InputError(f"Ask for at least 2 components, and no more than the {width} channels; not {n_components}.")
     if (varying := np.count_nonzero(np.ptp(values, axis=0))) < 2:
         raise InputError(f"Separating takes two channels that vary, but {width - varying} of the {width} are constant.")
     with memory.reserve(4 * values.size + _EVIDENCE_BYTES):
