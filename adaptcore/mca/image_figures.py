@@ -7,7 +7,7 @@ import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.mca.kernels import Rule
-from adaptcore.lab import charts
+from adaptcore.lab import charts, viewer
 from adaptcore.lab.charts import Board, Panel
 from adaptcore.lab.experiment import Experiment
 from adaptcore.mca import one_update
@@ -18,7 +18,7 @@ from adaptcore.mca.lessons import IMAGE
 GAIN = 3  # what is removed is too faint to see without it
 STYLES = {"learnt": (charts.BLUE, "solid"), "exact": (charts.GREY, "dot")}
 
-_kept: WeakKeyDictionary[Blocks, tuple[int, list[charts.Encoded]]] = WeakKeyDictionary()  # goes when its upload does
+_kept: WeakKeyDictionary[Blocks, tuple[int, np.ndarray]] = WeakKeyDictionary()  # goes when its upload does
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
@@ -27,16 +27,13 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         return Board(_strip(result))
     index = charts.upto(len(learning.steps), playhead)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
-    removed = blocks.removed(basis)
-    original, exact = _references(result)
-    pictures = [original, charts.encoded(blocks.original - removed), charts.encoded(0.5 + GAIN * removed), exact]
-    captions = [
-        "original",
-        f"reconstruction: {blocks.error(basis):.1f}%",
-        f"removed (×{GAIN})",
-        f"exact: {blocks.error(result.exact_basis):.1f}%",
+    original, removed = blocks.original, blocks.removed(basis)
+    views = [
+        viewer.View(f"learnt: error {blocks.error(basis):.1f}%", original - removed, original, "original"),
+        viewer.View(f"what was removed, ×{GAIN}", 0.5 + GAIN * removed),
+        viewer.View(f"exact: error {blocks.error(result.exact_basis):.1f}%", _exact(result), original, "original"),
     ]
-    panels = [Panel("The picture without its minor components. Drag a box to zoom", charts.gallery(pictures, captions))]
+    panels = [viewer.panel("The picture without its minor components", views)]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
         patterns = charts.gallery(
@@ -52,13 +49,12 @@ def explain(result: Result, playhead: float) -> list[str]:
     return one_update.lines(trial(result.blocks, settings), Rule(settings.eta, settings.p), step, "One block")
 
 
-def _references(result: Result) -> list[charts.Encoded]:
-    """The original and the exact reconstruction, which only r changes."""
+def _exact(result: Result) -> np.ndarray:
+    """The exact reconstruction, which only r changes."""
     blocks, r = result.blocks, result.settings.r
     kept = _kept.get(blocks)
     if kept is None or kept[0] != r:
-        exact = blocks.without(result.exact_basis)
-        kept = _kept[blocks] = r, [charts.encoded(blocks.original), charts.encoded(exact)]
+        kept = _kept[blocks] = r, blocks.without(result.exact_basis)
     return kept[1]
 
 

@@ -1,6 +1,7 @@
 // One panel of the board: a Plotly chart that stays mounted, a table, or lines of text.
 
 const SLOW_MS = 20;
+const USUAL_TYPE = 14; // pixels; the figures' margins suit this size
 const COLUMN_PIXELS = 336; // 3.5 inches, a column of a two-column paper
 const CONFIG = { displayModeBar: false, doubleClick: false, scrollZoom: false };
 
@@ -19,12 +20,15 @@ function themed(template, { text, grid, paper, family, size }) {
 }
 
 // Margins are fixed, so that axes hold still. A legend too long for one line wraps into equal columns.
-function makeRoomForLegend(data, layout, width, size) {
+function margins(data, layout, template, width, size) {
+  const margin = { ...template.margin, ...layout.margin };
+  const larger = Math.max(1, size / USUAL_TYPE);
+  for (const side of "lrtb") margin[side] *= larger;
   const entries = data.filter((trace) => trace.showlegend).map((trace) => 48 + 0.485 * size * trace.name.length);
-  const room = width - 58 - (layout.margin?.r ?? 16);
-  if (entries.reduce((sum, entry) => sum + entry, 0) <= room) return;
+  const room = width - margin.l - margin.r;
+  if (layout.scene || layout.showlegend === false || entries.reduce((sum, entry) => sum + entry, 0) <= room) return margin;
   const columns = Math.max(1, Math.floor(room / Math.max(...entries)));
-  layout.margin = { ...layout.margin, t: 10 + 20 * Math.ceil(entries.length / columns) };
+  return { ...margin, t: 10 + 20 * larger * Math.ceil(entries.length / columns) };
 }
 
 class Panel {
@@ -83,7 +87,7 @@ class Panel {
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
     if (camera) layout.scene.camera = camera;
     if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false; // let fingers scroll
-    if (!layout.scene && layout.showlegend !== false) makeRoomForLegend(data, layout, width, theme.size);
+    layout.margin = margins(data, layout, template, width, theme.size);
     const began = performance.now();
     Plotly.react(this.body, data, { ...layout, width, height, uirevision: 1, template: themed(template, theme) }, CONFIG);
     this.slow = layout.scene && performance.now() - began > SLOW_MS;

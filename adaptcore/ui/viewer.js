@@ -33,7 +33,7 @@ class Viewer extends Panel {
     super(title, board);
     Object.assign(this, { zoom: 1, centre: [0.5, 0.5], frames: [], pointers: new Map() });
     this.wipe = element("input", { type: "range", min: 0, max: 1, step: 0.01, value: 0.33, ariaLabel: "Wipe between before and after" });
-    this.wipe.oninput = () => this.paintSoon();
+    this.wipe.oninput = () => this.renderSoon();
     this.magnification = element("output");
     const button = (textContent, ariaLabel, factor) => element("button", { textContent, ariaLabel, onclick: () => this.zoomBy(factor) });
     this.wiping = element("label", {}, "Wipe", this.wipe);
@@ -43,7 +43,7 @@ class Viewer extends Panel {
     this.body.replaceWith(this.stage);
     this.stage.append(this.body);
     this.node.classList.add("ac-viewer");
-    this.onResize = () => this.paintSoon();
+    this.onResize = () => this.renderSoon();
     addEventListener("resize", this.onResize);
   }
 
@@ -102,7 +102,7 @@ class Viewer extends Panel {
     if (this.dragsWipe) {
       const { left, span } = this.sightOf(index).filled;
       this.wipe.value = (to[0] - left) / span;
-      return this.paintSoon();
+      return this.renderSoon();
     }
     const share = other ? 0.5 : 1; // two fingers move the picture by their midpoint
     if (other) this.zoomBy(apart(to) / apart(from), index, [0, 1].map((k) => (from[k] + other[k]) / 2));
@@ -127,18 +127,18 @@ class Viewer extends Panel {
     const offset = [at[0] - this.places[index].w / 2, at[1] - this.places[index].h / 2];
     this.centre = centre.map((place, k) => place + (offset[k] / size[k]) * (1 - this.zoom / zoom));
     this.zoom = zoom;
-    this.paintSoon();
+    this.renderSoon();
   }
 
   panBy(index, pixels) {
     const { size, centre } = this.sightOf(index);
     this.centre = centre.map((place, k) => place - pixels[k] / size[k]);
-    this.paintSoon();
+    this.renderSoon();
   }
 
-  paintSoon() {
-    this.painting ??= requestAnimationFrame(() => {
-      this.painting = null;
+  renderSoon() {
+    this.rendering ??= requestAnimationFrame(() => {
+      this.rendering = null;
       if (this.views) this.render();
     });
   }
@@ -149,7 +149,7 @@ class Viewer extends Panel {
     const height = this.places.at(-1).y + this.places.at(-1).h + WINDOW_CAPTION;
     const clear = "rgba(0,0,0,0)";
     const layout = { width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: clear, plot_bgcolor: clear, images: [] };
-    this.views.forEach((view, index) => this.paintWindow(layout, view, index));
+    this.views.forEach((view, index) => this.renderWindow(layout, view, index));
     this.magnification.textContent = `${+this.zoom.toFixed(1)}×`;
     this.node.classList.toggle("ac-zoomed", this.zoom > 1);
     const structure = JSON.stringify(withoutMovingParts({ data: [], layout }));
@@ -163,7 +163,7 @@ class Viewer extends Panel {
     this.sharpening = setTimeout(() => this.sharpen(), SHARPEN_MS);
   }
 
-  paintWindow(layout, view, index) {
+  renderWindow(layout, view, index) {
     const [{ x, y, w, h }, frame, { box, filled }] = [this.places[index], this.frames[index], this.sightOf(index)];
     const split = filled.left + filled.span * (view.before ? +this.wipe.value : 0);
     const parts = { after: [split, filled.left + filled.span], before: [filled.left, split] };
@@ -196,7 +196,7 @@ class Viewer extends Panel {
     const sharp = await this.board.detail(this.title, wanted);
     this.waiting = false;
     if (this.asked) this.sharp = sharp; // else the pictures have changed meanwhile
-    this.paintSoon();
+    this.renderSoon();
   }
 
   remove() {

@@ -26,3 +26,10 @@ def test_every_page_fits_a_projector_and_runs_its_lessons_and_views(visit, name)
         page.get_by_role("radio", name=label, exact=True).click()
         titles = [panel.title for panel in catalog.board(catalog.run(experiment.settings(view=view))).panels]
         expect(page.locator(".ac-board figcaption span")).to_have_text(titles)
+
+
+@pytest.mark.parametrize("name", ["", "learn-filter", *catalog.EXPERIMENTS])
+def test_nothing_on_a_board_runs_off_a_phone(visit, name):
+    page = visit(f"/{name}", viewport={"width": 360, "height": 740}, is_mobile=True, has_touch=True)
+    parts = page.locator(".ac-board :is(figure, .ac-summary, .ac-player > *)")
+    assert max(parts.evaluate_all("parts => parts.map(part => part.getBoundingClientRect().right)")) <= 360

@@ -159,7 +159,7 @@ def separate_images(
             with part(2, 3, "Learning the mixture"):
                 if unmixing.count_scenes(shots) < 2:
                     names = verdict.listed([one.name for one in loaded])
-                    raise InputError(f"{names} carry the same picture, so there is nothing to separate.")
+                    raise InputError(f"{names} {verdict.SAME_PICTURE}")
                 unrelated = shots.unrelated()
                 flexible = flexible and method == "edges" and not unrelated
                 fit = fitting.Search(shots, deep, method, seed, linear, scenes, flexible).best()

@@ -12,6 +12,10 @@ GRAIN_SHARE = 0.4  # of the worst flaw; grain passes for ghosts too, so this muc
 BURNT_SHARE = 0.02  # of the frame; enough to be the likely cause of ghosts
 NOTICED = alignment.Motion(right=0.05, down=0.05, degrees=0.05, zoom=0.001)  # less would be printed as none
 
+SAME_PICTURE = (
+    "carry the same picture, or are too alike to tell apart, so there is nothing to separate. "
+    "Change the polariser or the light more between the shots."
+)
 CAUSES = {
     "alike": "the shots are too alike, which magnifies their faults; change the polariser or the light more",
     "burnt": "ghosts may remain, probably because highlights are burnt out in some shots; try a shorter exposure",
