@@ -35,8 +35,8 @@ function swapPictures(chart, before = [], now = []) {
   const swapped = [...now.keys()].filter((i) => now[i].source !== before[i].source);
   for (const i of swapped) {
     const node = chart.querySelectorAll(".imagelayer image")[i];
-    node.href.baseVal = chart.layout.images[i].source = chart._fullLayout.images[i].source = now[i].source;
-    node._imgSrc = now[i].source; // Plotly's note of what the node shows
+    node.setAttributeNS("http://www.w3.org/1999/xlink", "href", now[i].source);
+    node._imgSrc = chart.layout.images[i].source = chart._fullLayout.images[i].source = now[i].source; // Plotly's notes
   }
   return swapped.length;
 }

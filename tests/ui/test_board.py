@@ -67,6 +67,7 @@ SHOWN_AND_FRESH = """async () => {
     [
         ("/minor-components?eta=0.05", "p", "w₂"),
         ("/stability", "η", "paper's rule"),
+        ("/image-mca", "p", None),
         ("/image-mca?view=patterns", "p", None),
         ("/sparse-filter", "α", "RLS"),
         ("/sparse-filter?view=shape&trials=2", "λ", None),
