@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import load_image, samples, separate_images
+from adaptcore import InputError, load_image, samples, separate_images
 from benchmarks import mixtures
 from benchmarks.timing import row
 
-MIXTURES, CAMERA_MIXTURES = 100, 20
-FRESH_SEED = 1  # the verdict's threshold was chosen on other draws
+MIXTURES, CAMERA_MIXTURES = 100, 30
+FRESH_SEED = 1  # the verdict's weights were fitted on other draws
 BAD_DB, GOOD_DB = 18, 28
 
 
@@ -55,8 +55,11 @@ def cameras() -> None:
         results = []
         for turn in range(CAMERA_MIXTURES):
             files, scenes = mixtures.camera_case(case, photographs, np.random.default_rng([FRESH_SEED, number, turn]))
-            found = separate_images(map(io.BytesIO, files))
-            results.append((mixtures.purity(found.sources, scenes), found.reliable))
+            try:
+                found = separate_images(map(io.BytesIO, files))
+                results.append((mixtures.purity(found.sources, scenes), found.reliable))
+            except InputError:  # as shots that are too alike can be
+                results.append((0.0, False))
         scores, verdicts = zip(*results, strict=True)
         row(case, f"{np.median(scores):.1f}", f"{min(scores):.1f}", sum(verdicts))
         everything += results

@@ -1,5 +1,6 @@
 """Ours: finding how the shots were mixed. Models are tried from the simplest up, until the outputs are clean."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,9 +18,7 @@ from adaptcore.tools.pictures.shots import Shots
 from adaptcore.tools.pictures.stack import to_linear, to_srgb
 
 CLEAN_DB = 35.0  # no richer model would make a difference that shows
-RELIABLE_DB = (
-    25.5  # above the clarity of every failure seen so far; benchmarks/accuracy.py reports how often it is right
-)
+RELIABLE_DB = 26.0  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
 UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
@@ -29,7 +28,11 @@ FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance g
 LINEAR_WORTH, COLOUR_WORTH = 0.88, 0.94
 REPAIR_WORTH: dict[type, float] = {type(None): 1.0, repairs.Drift: 0.94, repairs.Fade: 0.97}
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
-DROWNED = 0.03  # grain only 15 dB down
+# The weights of the flaws that are no ghosts. They were fitted together with those in ghosts.py.
+GRAIN_WEIGHT, DEPENDENCE_WEIGHT, RIVAL_WEIGHT = 6.0, 87.0, 1.9
+FADED_WEIGHT = 175.0  # a fade absorbs the ghosts that can be measured, so an even one that remains stands for many
+RIVAL_REACH = 0.03  # a model that costs this much more than the best counts 1/e as much
+NO_RIVAL = 0.01  # a model that counts less is not compared
 STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
 
 
@@ -71,7 +74,7 @@ class Mixture:
         return to_srgb(total) if self.linear else total
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """A mixture, the search that led to it, and the shots as it sums them."""
 
@@ -84,17 +87,35 @@ class Fit:
         return [self.mixture.scene(i, self.summed.small.pixels) for i in range(len(self.learnt.W))]
 
     @cached_property
+    def dependence(self) -> float:
+        return ghosts.dependence(self.outputs, self.summed.small.usable)
+
+    @property
     def cost(self) -> float:
-        mixture = self.mixture
-        bar = LINEAR_WORTH**mixture.linear * COLOUR_WORTH**mixture.by_colour * REPAIR_WORTH[type(mixture.repair)]
-        return ghosts.dependence(self.outputs, self.summed.small.usable) / bar
+        linear, by_colour, repair = self.mixture.linear, self.mixture.by_colour, type(self.mixture.repair)
+        return self.dependence / (LINEAR_WORTH**linear * COLOUR_WORTH**by_colour * REPAIR_WORTH[repair])
 
     @cached_property
     def flaws(self) -> ghosts.Flaws:
-        mixing, repair = np.linalg.pinv(self.mixture.W.mean(axis=0)), self.mixture.repair
-        found = ghosts.measure(self.outputs, self.summed.small.seen, self._grain(), mixing)
-        unseen = repair.doubt if isinstance(repair, repairs.Fade) else 0
-        return replace(found, powers=found.powers | {"fading": found.powers["fading"] + unseen})
+        seen = self.summed.small.seen
+        found = ghosts.measure(self.outputs, seen, np.linalg.pinv(self.mixture.W.mean(axis=0)))
+        own = np.square([ghosts.contrast(output, seen) for output in self.outputs])
+        return found.plus(
+            grain=GRAIN_WEIGHT * self._grain() / own,
+            faded=FADED_WEIGHT * found.powers["even"] * isinstance(self.mixture.repair, repairs.Fade),
+            dependence=DEPENDENCE_WEIGHT * self.dependence**4,  # steep: only well above chance does it tell
+        )
+
+    def flaws_beside(self, others: Sequence["Fit"]) -> ghosts.Flaws:
+        """A model that fits about as well, and gives other pictures, may be the true one."""
+        doubt, usable = 0.0, self.summed.small.usable
+        for other in others:
+            worse = max(1, other.cost / self.cost, other.dependence / self.dependence)
+            chance = math.exp((1 - worse) / RIVAL_REACH)
+            if other is not self and chance > NO_RIVAL and len(other.outputs) == len(self.outputs):
+                gaps = (ghosts.difference(*pair, usable) for pair in zip(other.outputs, self.outputs, strict=True))
+                doubt = max(doubt, chance * max(gaps))
+        return self.flaws.plus(rival=RIVAL_WEIGHT * doubt)
 
     @property
     def alike(self) -> bool:
@@ -104,7 +125,7 @@ class Fit:
     @property
     def drowned(self) -> bool:
         """The shots differ by little more than their noise, which is all that a richer model would fit."""
-        return self.alike and self.flaws.powers["grain"] > DROWNED
+        return self.alike and self.flaws.clarity_db < HOPELESS_DB
 
     def _grain(self) -> Floats:
         """Each output's grain. Fine texture looks like grain too, so the smoothest output speaks for all."""
@@ -125,6 +146,7 @@ class Search:
     linear: bool | None
     scenes: int | None
     flexible: bool
+    tried: list[Fit] = field(default_factory=list, repr=False)
 
     def best(self) -> Fit:
         highlights = find_highlights(self.shots) if self.flexible else []
@@ -136,9 +158,9 @@ class Search:
             return best
         if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
             light = self._fit(bare[1], scenes)
-            best = _cheapest(best, light) if light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB else best
+            best = self._cheapest(best, light) if light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB else best
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
-            best = _cheapest(best, *self._repaired(best))
+            best = self._cheapest(best, *self._repaired(best))
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
         for fewer in range(scenes - 1, 1, -1) if self.flexible and not self.scenes else ():
             if best.flaws.clarity_db < HOPELESS_DB:
@@ -165,7 +187,7 @@ class Search:
         if not self.flexible or summed.pixels[0].ndim == 2 or fit.drowned:
             return fit
         by_colour = exposed(mixture, unmixing.for_each_colour(summed, learnt.W), summed.small, self.deep)
-        return _cheapest(fit, replace(fit, mixture=by_colour))
+        return self._cheapest(fit, replace(fit, mixture=by_colour))
 
     def _repaired(self, start: Fit) -> Iterator[Fit]:
         ratios = _ratios(start.learnt.W)
@@ -175,9 +197,9 @@ class Search:
             if (fit := self._fit(replace(start.mixture, repair=fade), 2)).flaws.clarity_db > TRUE_FADE_DB:
                 yield fit
 
-
-def _cheapest(*fits: Fit) -> Fit:
-    return min(fits, key=lambda fit: fit.cost)
+    def _cheapest(self, *fits: Fit) -> Fit:
+        self.tried.extend(fit for fit in fits if fit not in self.tried)
+        return min(fits, key=lambda fit: fit.cost)
 
 
 def exposed(mixture: Mixture, W: Floats, small: Shots, deep: bool) -> Mixture:

@@ -6,7 +6,7 @@ their power lies in smooth parts, so each kind counts with a weight. The weights
 truth; benchmarks/accuracy.py reports on other photographs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
 import cv2
@@ -20,20 +20,20 @@ from adaptcore.tools.pictures.shots import WHOLE
 # Each kind of ghost: its terms in `_Detail.terms`, its weight, and a further weight for a faint scene. What the ghost
 # takes from that scene is missing there, which is the worse by the ratio of the two scenes' powers in the shots.
 KINDS = {
-    "even": (slice(0, 1), 1.0, 0.0),
-    "displaced": (slice(1, 4), 25.0, 0.0),
-    "fading": (slice(4, 6), 0.015, 0.025),
-    "tone": (slice(6, 8), 0.4, 1.8),
+    "even": (slice(0, 1), 0.17, 0.0),
+    "displaced": (slice(1, 4), 23.0, 0.0),
+    "fading": (slice(4, 6), 0.0, 0.009),
+    "tone": (slice(6, 8), 1.0, 0.0),
 }
-LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 11.0  # an even or displaced ghost in one tile only
-SHARED_NOISE_WEIGHT, GRAIN_WEIGHT = 2.5, 4.0
+LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 40.0  # an even or displaced ghost in one tile only
+HIDDEN_WEIGHT = 0.75  # for the ghosts of a faint scene that too few edges could rule out
 LEAST_SHOWN = 0.25  # of a scene's strongest share; a first shot with less of it passes on no more error
 TILE = 32  # pixels a side
 HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
 FLAT = 0.02  # of an output's contrast: weaker detail is mostly rounding
 STRONG, CROSS = 4.0, 0.5  # detail under this many flat levels may be noise; under this share of the other's, its ghost
 DAMPING, LOCAL_DAMPING = 100.0, 30.0  # pixels' worth of evidence that there is no ghost
-PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless there are worse
+PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless a twentieth of it is worse
 QUIET_SHARE = 10  # per cent; the flattest parts of a picture show its grain
 GRAIN_BLUR = 1.5  # pixels; finer grain is not seen at the size of a screen
 PATCH = 6  # pixels a side, in which `dependence` compares detail
@@ -43,31 +43,52 @@ CLEAREST = 1e-6  # 60 dB
 
 @dataclass(frozen=True)
 class Flaws:
-    """For the worst output, the power of each kind of flaw over its own. `map` shows the ghosts in all outputs."""
+    """Each kind of flaw's power in each output, over that output's own. `map` shows the ghosts in all outputs."""
 
-    powers: dict[str, float]
+    powers: dict[str, Floats]
     map: Pixels
+
+    def plus(self, **more: Floats | float) -> "Flaws":
+        added = {kind: np.broadcast_to(power, self.total.shape) for kind, power in more.items()}
+        return replace(self, powers=self.powers | added)
+
+    @property
+    def total(self) -> Floats:
+        return np.sum(list(self.powers.values()), axis=0)
+
+    @property
+    def worst(self) -> dict[str, float]:
+        """The powers in the worst output."""
+        return {kind: float(power[self.total.argmax()]) for kind, power in self.powers.items()}
 
     @property
     def clarity_db(self) -> float:
-        return float(-10 * np.log10(sum(self.powers.values()) + CLEAREST))
+        return float(10 * np.log10(1 / np.clip(self.total.max(), CLEAREST, 1)))
 
 
-def measure(outputs: list[Pixels], seen: Pixels, grain: Floats, mixing: Floats) -> Flaws:
-    """`outputs` are small pictures, `grain` the power of the white noise in each, and shots = `mixing` · outputs."""
-    contrasts = [_contrast(output, seen) for output in outputs]
-    units = [output / contrast for output, contrast in zip(outputs, contrasts, strict=True)]
-    scenes = [_Scene(to_grey(unit), seen) for unit in units]
+def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
+    """`outputs` are small pictures, and shots = `mixing` · outputs."""
+    contrasts = [contrast(output, seen) for output in outputs]
+    scenes = [_Scene(to_grey(output) / unit, seen) for output, unit in zip(outputs, contrasts, strict=True)]
     shown = np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0)) * contrasts
-    tiles = np.zeros((len(scenes), len(KINDS) + 1, *scenes[0].grid))
+    kinds = [*KINDS, "local", "hidden"]
+    tiles = np.zeros((len(scenes), len(kinds), *scenes[0].grid))
     for i, j in permutations(range(len(scenes)), 2):
         found = scenes[i].ghosts_of(scenes[j], (shown[i] / shown[j]) ** 2)
         tiles[i] = max(tiles[i], found, key=np.sum)  # a sum over many scenes would be mostly chance
-    noise = GRAIN_WEIGHT * grain / np.square(contrasts) + SHARED_NOISE_WEIGHT * _shared_noise(units)
-    powers = np.column_stack([tiles.mean(axis=(2, 3)), noise])
-    worst = dict(zip([*KINDS, "local", "grain"], powers[powers.sum(axis=1).argmax()].tolist(), strict=True))
-    places = tiles.sum(axis=1).max(axis=0)
-    return Flaws(worst, (places / max(PLAIN_GHOST, places.max())).astype(np.float32))
+    places = tiles[:, :-1].sum(axis=1).max(axis=0)
+    powers = dict(zip(kinds, tiles.mean(axis=(2, 3)).T, strict=True))
+    return Flaws(powers, np.minimum(places / max(PLAIN_GHOST, np.percentile(places, 95)), 1, dtype=np.float32))
+
+
+def difference(output: Pixels, other: Pixels, usable: Pixels) -> float:
+    """The share of an output's power that no tone curve of the other explains."""
+    keep = usable[::3, ::3] > 0  # a ninth of the pixels is plenty
+    y, x = (np.atleast_3d(one)[::3, ::3][keep].T.astype(float) for one in (output, other))
+    curves = np.polynomial.chebyshev.chebvander(2 * x - 1, 4)
+    normal = curves.mT @ curves + 1e-8 * np.eye(curves.shape[-1])  # a flat colour has no curve
+    explained = curves @ np.linalg.solve(normal, curves.mT @ y[..., None])
+    return float((y - explained[..., 0]).var(axis=1).sum() / (y.var(axis=1).sum() + 1e-20))
 
 
 def dependence(outputs: list[Pixels], usable: Pixels) -> float:
@@ -76,15 +97,15 @@ def dependence(outputs: list[Pixels], usable: Pixels) -> float:
     Chance gives every model of one set of shots the same share of it, so it ranks models more finely than `measure`.
     """
     details = [_detail(output, 1.5) for output in outputs]
-    details = [one / _contrast(one, usable) for one in details]  # not the outputs': false shading would raise that
+    details = [one / contrast(one, usable) for one in details]  # not the outputs': false shading would raise that
     size = usable.shape[1] // PATCH, usable.shape[0] // PATCH
     energies = [resize(one * one, *size) + FAINT_DETAIL**2 for one in details]
     kept = resize(usable, *size)
-    shared = sum(
+    shared = [
         -np.log1p(-(resize(details[i] * details[j], *size) ** 2) / (energies[i] * energies[j]))
         for i, j in combinations(range(len(outputs)), 2)
-    )
-    return float(np.asarray(shared)[kept >= np.median(kept)].mean())
+    ]
+    return float(np.array(shared)[:, kept >= np.median(kept)].mean())
 
 
 def grain_power(grey: Pixels, seen: Pixels) -> float:
@@ -101,21 +122,12 @@ def ghost_weight(own: Pixels, other: Pixels, flat: float, cross: float = CROSS) 
     return other / ((own + flat) * (other + STRONG * flat + cross * own))
 
 
-def _contrast(pixels: Pixels, mask: Pixels) -> float:
+def contrast(pixels: Pixels, mask: Pixels) -> float:
     return float(np.sqrt(np.square(cv2.meanStdDev(pixels, mask=mask.astype(np.uint8))[1]).mean())) + 1e-10
 
 
 def _detail(pixels: Pixels, shading: float) -> Pixels:
     return pixels - cv2.GaussianBlur(pixels, (0, 0), shading)
-
-
-def _shared_noise(units: list[Pixels]) -> Floats:
-    """Unmixing subtracts one shot from another, so noise of any kind appears in two outputs with opposite signs."""
-    details, noise = [_detail(unit, 1.5) for unit in units], np.zeros(len(units))
-    size = units[0].shape[1] // PATCH, units[0].shape[0] // PATCH
-    for pair in map(list, combinations(range(len(units)), 2)):
-        noise[pair] = np.maximum(noise[pair], -np.median(resize(details[pair[0]] * details[pair[1]], *size)))
-    return noise
 
 
 class _Detail:
@@ -157,7 +169,7 @@ class _Scene:
         ]
 
     def ghosts_of(self, other: "_Scene", stronger: float) -> Floats:
-        """The weighted power of each kind of ghost, and last of local ones, in each tile.
+        """The weighted power of each kind of ghost, then of local and of hidden ones, in each tile.
 
         `stronger` is this scene's power in the shots over the other's.
         """
@@ -169,13 +181,16 @@ class _Scene:
             )
         normal = sum(_rows(weighted) @ _rows(terms).T for terms, weighted, _ in systems)
         shared = sum(_rows(weighted) @ detail.ravel() for _, weighted, detail in systems)
-        strengths = np.linalg.solve(normal + DAMPING * np.eye(len(terms)), shared).astype(np.float32)
+        uncertainty = np.linalg.inv(normal + DAMPING * np.eye(len(terms)))
+        strengths = (uncertainty @ shared).astype(np.float32)
         whole = np.array([*other.whole_terms, other.centred * self.centred, other.centred**2 / 2])
         powers = []
         for part, weight, if_faint in KINDS.values():
             ghost = np.tensordot(strengths[part], whole[part], 1)
             powers.append((weight + if_faint * stronger) * resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]))
-        return np.array([*powers, LOCAL_WEIGHT * self._local(*systems[0])])
+        tone = KINDS["tone"][0]
+        hidden = HIDDEN_WEIGHT * stronger * np.vdot(uncertainty[tone, tone], np.cov(_rows(whole[tone])))
+        return np.array([*powers, LOCAL_WEIGHT * self._local(*systems[0]), np.full(self.grid, hidden)])
 
     def _local(self, terms: Pixels, weighted: Pixels, detail: Pixels) -> Floats:
         terms, weighted, detail = map(self._by_tile, (terms[LOCAL_TERMS], weighted[LOCAL_TERMS], detail[None]))

@@ -6,7 +6,7 @@ For a pair, write the first shot as P + Q and the second as αP + βQ, with α <
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -33,7 +33,6 @@ LEVELS = 3  # halvings of the size; smooth scenes have detail only in the last
 OVERSAMPLING = 8.0  # pixels that share one error
 TYPICAL_FADE = np.array([10, 0.2, 0.2, 0.005, 0.005, 0.005])  # of a ratio: its level, slopes and curvatures
 SLIGHTEST_FADE = 0.06  # of β, from the centre to an edge; chance gives less
-FADE_LEFT = 0.03  # of the power of a fade's ghosts: the least that remains in smooth parts, where none can be measured
 CROSS = 0.1  # less than in judging, because the steps take the opposite ghost away too
 STILL = 0.1  # pixels; scenes that moved less against each other leave no ghost that shows
 
@@ -74,13 +73,9 @@ class Drift:
 
 @dataclass(frozen=True)
 class Fade:
-    """The mixture varies across the frame: α and β are quadratics in x and y, with these coefficients.
-
-    `doubt` is the power of the ghosts that it may leave unseen, over a scene's.
-    """
+    """The mixture varies across the frame: α and β are quadratics in x and y, with these coefficients."""
 
     ratios: Floats
-    doubt: float = 0.0
 
     def reach(self, to_frame: Floats) -> int:
         return 0
@@ -170,8 +165,7 @@ def find_fades(shots: Shots, ratios: Floats) -> Iterator[Fade]:
             break
     alpha, beta = fade.ratios[:, 0]
     if beta > alpha and np.linalg.norm(fade.ratios[:, 1:]) > SLIGHTEST_FADE * beta:
-        even = Fade(fade.ratios * np.eye(len(TYPICAL_FADE))[0]).second_scene([first, second], to_frame)
-        yield replace(fade, doubt=float(FADE_LEFT * (q - even).var() / min(q.var(), (first - q).var())))
+        yield fade
 
 
 class _Level(NamedTuple):

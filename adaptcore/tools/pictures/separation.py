@@ -162,18 +162,20 @@ def separate_images(
                     raise InputError(f"{names} {verdict.SAME_PICTURE}")
                 unrelated = shots.unrelated()
                 flexible = flexible and method == "edges" and not unrelated
-                fit = fitting.Search(shots, deep, method, seed, linear, scenes, flexible).best()
+                search = fitting.Search(shots, deep, method, seed, linear, scenes, flexible)
+                fit = search.best()
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
+    flaws = fit.flaws_beside(search.tried)
     return Separation(
-        reliable=fit.learnt.converged and fit.flaws.clarity_db >= fitting.RELIABLE_DB,
-        verdict=verdict.sentence(fit),
+        reliable=fit.learnt.converged and flaws.clarity_db >= fitting.RELIABLE_DB,
+        verdict=verdict.sentence(fit, flaws),
         notes=verdict.notes(layers, fit.mixture, 1 - float(shots.seen.mean())),
         deep=deep,
-        ghost_map=fit.flaws.map,
+        ghost_map=flaws.map,
         related=True,
         converged=fit.learnt.converged,
-        clarity_db=fit.flaws.clarity_db,
+        clarity_db=flaws.clarity_db,
         motions=[verdict.motion(layer, layers[0]) for layer in layers],
         mixture=fit.mixture,
         layers=layers,

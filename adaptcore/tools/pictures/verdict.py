@@ -6,6 +6,7 @@ import numpy as np
 
 from adaptcore.tools.pictures import alignment, geometry, repairs
 from adaptcore.tools.pictures.fitting import RELIABLE_DB, Fit, Mixture
+from adaptcore.tools.pictures.ghosts import Flaws
 from adaptcore.tools.pictures.stack import Layer
 
 GRAIN_SHARE = 0.4  # of the worst flaw; grain passes for ghosts too, so this much of it is the likelier cause
@@ -25,6 +26,8 @@ CAUSES = {
     "fading": "ghosts may remain, probably because the reflection varies across the frame; try a tighter crop",
     "tone": "ghosts may remain, probably because the tones were changed; try 16-bit exports without HDR or filters",
     "local": "ghosts may remain in places, probably because something moved there; try again with all held still",
+    "hidden": "one scene has too little detail to show whether its ghost is gone; try a crop with more of its edges",
+    "rival": "the shots fit two mixtures that give different pictures, as an uneven reflection can; try a tighter crop",
 }
 
 
@@ -41,20 +44,20 @@ def nothing_mixed(unrelated: list[int], names: list[str]) -> str:
     )
 
 
-def sentence(fit: Fit) -> str:
-    if fit.flaws.clarity_db < RELIABLE_DB:
-        return f"Doubtful: {CAUSES[_cause(fit)]}."
+def sentence(fit: Fit, flaws: Flaws) -> str:
+    if flaws.clarity_db < RELIABLE_DB:
+        return f"Doubtful: {CAUSES[_cause(fit, flaws.worst)]}."
     if not fit.learnt.converged:
         return "Not converged: the search did not settle, so do not rely on these outputs; try another seed."
     return "Looks reliable: little ghosting or grain was found in the outputs."
 
 
-def _cause(fit: Fit) -> str:
+def _cause(fit: Fit, powers: dict[str, float]) -> str:
     if fit.alike:
         return "alike"
     if sum(highlight.share for highlight in fit.mixture.highlights) > BURNT_SHARE:
         return "burnt"
-    powers = fit.flaws.powers
+    powers = {kind: power for kind, power in powers.items() if kind in CAUSES}
     return "grain" if powers["grain"] > GRAIN_SHARE * max(powers.values()) else max(powers, key=powers.__getitem__)
 
 
