@@ -17,6 +17,7 @@ from benchmarks.timing import duration, row
 
 VISITORS, SECONDS = int(os.environ.get("CLASS_SIZE", 100)), float(os.environ.get("CLASS_SECONDS", 120))
 INTERVAL, ARRIVAL_SECONDS = 3.0, 20.0
+SLIDING = 0.8  # the share of changes that are made with a slider
 PAGES = ("minor-components", "stability", "image-mca", "separate", "ica-convergence", "sparse-filter")
 HEAVIEST = {
     "sparse-filter": "trials=400&samples=20000&taps=128",  # just inside the limit on work
@@ -24,7 +25,7 @@ HEAVIEST = {
 }
 
 
-async def attend(url: str, number: int, seconds: float) -> tuple[float, list[tuple[float, float]], int]:
+async def attend(url: str, number: int, seconds: float, sliding: float) -> tuple[float, list[tuple[float, float]], int]:
     """Seconds to open the page, each change's seconds to its chart and to the settled page, and the errors."""
     chance, page, clicks = random.Random(number + seconds), PAGES[number % len(PAGES)], []
     await asyncio.sleep(chance.uniform(0, ARRIVAL_SECONDS))
@@ -34,7 +35,8 @@ async def attend(url: str, number: int, seconds: float) -> tuple[float, list[tup
     async with Tab.open(url, page, f"seed={random.randrange(10**6)}") as tab:
         opening = time.perf_counter() - start
         for _ in range(int(seconds / INTERVAL)):
-            clicks.append(asyncio.create_task(tab.click(tab.choose(chance))))  # whether or not the last was answered
+            change = tab.click(tab.choose(chance), by_slider=chance.random() < sliding)
+            clicks.append(asyncio.create_task(change))  # whether or not the last was answered
             await asyncio.sleep(INTERVAL)
         waits = await asyncio.gather(*clicks)
     return opening, waits, tab.errors
@@ -55,10 +57,12 @@ async def drag(url: str, page: str) -> None:
             await tab.frame(tab.choose(chance))
 
 
-async def lesson(title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None]) -> None:
+async def lesson(
+    title: str, url: str, server: psutil.Process, seconds: float, *beside: Awaitable[None], sliding: float = SLIDING
+) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(VISITORS))  # for fetching pages at once
     others, memory = [asyncio.ensure_future(other) for other in beside], 0
-    everyone = asyncio.gather(*(attend(url, number, seconds) for number in range(VISITORS)))
+    everyone = asyncio.gather(*(attend(url, number, seconds, sliding) for number in range(VISITORS)))
     server.cpu_percent()
     while not everyone.done():
         await asyncio.wait([everyone], timeout=1)
@@ -84,6 +88,7 @@ def main() -> None:
         times = (f"{what}: median, 95th percentile" for what in ("opening", "new chart", "settled page"))
         row(f"{VISITORS} visitors", "errors", *times, "chart, page within 1 s", "cores in use", "peak memory")
         asyncio.run(lesson("from a cold start", url, server, SECONDS))
+        asyncio.run(lesson("menus and buttons only", url, server, SECONDS / 4, sliding=0))
         for page in HEAVIEST:
             asyncio.run(lesson(f"beside the heaviest request to /{page}", url, server, SECONDS / 4, hog(url, page)))
         dragging = (drag(url, page) for page in PAGES)

@@ -87,14 +87,14 @@ class Tab:
                 async with self.finished:
                     self.finished.notify_all()
 
-    async def frame(self, moved: dict[str, float]) -> None:
+    async def frame(self, moved: dict[str, float]) -> bool:
+        """Whether the frame is all that the page needs."""
         async with self.asking:
             request = {"moved": self.changes | moved, "playhead": 1, "explaining": False}
             await self.frames.send(json.dumps(self.board | request))
-            await self.frames.recv(decode=False)
+            return b'"needsNoRun":true' in await self.frames.recv(decode=False)
 
-    async def commit(self, moved: dict[str, float]) -> None:
-        self.sent, self.changes = self.sent + 1, self.changes | moved
+    async def settle(self) -> None:
         state = json.dumps({"sent": {"id": self.sent, "changes": self.changes}})
         del self.request.widget_states.widgets[:]
         self.request.widget_states.widgets.add(id=self.address, json_value=state)
@@ -107,21 +107,20 @@ class Tab:
         stops = slider["stops"] or [round(low + i * step, 9) for i in range(int((high - low) / step) + 1)]
         return {slider["target"]: chance.choice(stops)}
 
-    async def click(self, moved: dict[str, float]) -> tuple[float, float]:
-        """Press on a slider's track and let go. Seconds from the press to the new chart, and to the settled page."""
+    async def click(self, moved: dict[str, float], by_slider: bool) -> tuple[float, float]:
+        """Seconds from the press to the new chart, and to the settled page.
+
+        The press is on a slider's track, or else stands for one on a menu or button, which always runs the script.
+        """
         start = time.perf_counter()
-
-        async def press() -> float:
-            await self.frame(moved)
-            return time.perf_counter() - start
-
-        async def release() -> float:
-            await asyncio.sleep(CLICK_SECONDS)
-            await self.commit(moved)
-            return time.perf_counter() - start
-
-        framed, settled = await asyncio.gather(press(), release())
-        return min(framed, settled), settled
+        self.sent, self.changes = self.sent + 1, self.changes | moved
+        enough = await self.frame({}) if by_slider else False
+        framed = time.perf_counter() - start
+        if not enough:
+            await asyncio.sleep(by_slider * max(0, CLICK_SECONDS - framed))
+            await self.settle()
+        settled = time.perf_counter() - start
+        return framed if by_slider else settled, settled
 
     async def _ping(self) -> None:
         while True:

@@ -32,6 +32,7 @@ def renumber() -> None:
 
 def show_players(result: Result, rate: int) -> None:
     found, (start, stop) = result.found, window_rows(result)
+    controls.consulted.update(("start", "stop"))
     rows = slice(start, min(stop, start + PLAYED_NUMBERS // len(found.mean)))
     recorded = found.channels.values[rows, 0]
     sounds = {"The first channel": (recorded, recorded)}

@@ -44,6 +44,9 @@ def claim_id(key: str, claim: Claim) -> str:
     return f"{key}-{list(PAPERS[key].claims).index(claim) + 1}"
 
 
+_CLAIMS = {claim_id(key, claim): (paper, claim) for key, paper in PAPERS.items() for claim in paper.claims}
+
+
 def labels(claim: Claim) -> list[str]:
     """A name for each of a claim's experiments: the settings in which it differs from the others."""
     values = [settings.values() for settings in claim.experiments]
@@ -60,13 +63,12 @@ def _brief(value: object) -> str:
 
 def announcement(identifier: str, settings: BaseSettings) -> str:
     """What a page says when a claim's link has opened it; nothing once the settings are no longer that claim's."""
-    for key, paper in PAPERS.items():
-        for claim in paper.claims:
-            if claim_id(key, claim) == identifier and settings in claim.experiments:
-                count, place = len(claim.experiments), claim.experiments.index(settings) + 1
-                which = f"experiment {place} of the {count}" if count > 1 else "the experiment"
-                return f"{paper.title}, {claim.where}: “{claim.says}” This is {which} by which we judge that."
-    return ""
+    paper, claim = _CLAIMS.get(identifier, (None, None))
+    if not (paper and claim and settings in claim.experiments):
+        return ""
+    count, place = len(claim.experiments), claim.experiments.index(settings) + 1
+    which = f"experiment {place} of the {count}" if count > 1 else "the experiment"
+    return f"{paper.title}, {claim.where}: “{claim.says}” This is {which} by which we judge that."
 
 
 def table(key: str, findings: list[Finding], base: str = "") -> Table:

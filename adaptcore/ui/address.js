@@ -1,7 +1,9 @@
 // Keeps the address and the server in step. Each change is one entry in the history.
+// A slider's release waits in the browser until the page needs a script run, or the visitor touches anything else.
 // Streamlit's own writing would add an entry on arrival, and could overwrite one that Back had just reached.
 
 const DOWNLOAD = '[data-testid="stDownloadButton"] button';
+const TOUCHES = ["pointerdown", "keydown", "click", "input", "drop"];
 
 class Address {
   constructor() {
@@ -10,6 +12,8 @@ class Address {
     const on = (type, handler) => addEventListener(type, handler, { capture: true, signal: this.listening.signal });
     on("ac-commit", ({ detail }) => this.here && this.commit(detail));
     on("popstate", () => this.here && this.send(Date.now(), null));
+    on("ac-settle", () => this.flush());
+    for (const type of TOUCHES) on(type, ({ target }) => target.closest?.(".ac-slider") || this.flush());
     on("click", (event) => this.holdDownload(event));
   }
 
@@ -30,7 +34,11 @@ class Address {
     const missed = [...new URLSearchParams(location.search)].some(([name, value]) => run.arrivedBy[name] !== value);
     if (before ? run.session !== before.session : missed) return this.send(Date.now(), null);
     if (this.ahead || run.query === null || `?${run.query}` === location.search) return;
-    const byWidget = before?.taken === run.taken;
+    const { changes } = this.sent;
+    const slid = Object.keys(changes ?? {}).map((target) => target.split(".")[0]);
+    const now = new URLSearchParams(location.search);
+    const alsoByWidget = changes && [...new URLSearchParams(run.query)].some(([name, value]) => !slid.includes(name) && now.get(name) !== value);
+    const byWidget = before?.taken === run.taken || alsoByWidget;
     history[byWidget ? "pushState" : "replaceState"]({}, "", `?${run.query}`);
   }
 
@@ -40,13 +48,23 @@ class Address {
     if (query.has(name)) query.set(name, query.get(name).split(",").with(index, value));
     history.pushState({}, "", `?${query}`.replaceAll("%2C", ","));
     const earlier = this.ahead ? this.sent.changes : {};
-    this.send(id, earlier && { ...earlier, [target]: value });
+    this.note(id, earlier && { ...earlier, [target]: value });
   }
 
   // Without `changes`, the server takes the whole address.
-  send(id, changes) {
+  note(id, changes) {
     this.sent = { id, changes, query: location.search.slice(1) };
-    this.setState("sent", this.sent);
+    this.unsent = true;
+  }
+
+  flush() {
+    if (this.unsent) this.setState("sent", this.sent);
+    this.unsent = false;
+  }
+
+  send(id, changes) {
+    this.note(id, changes);
+    this.flush();
   }
 
   // A download button that a script run is about to replace would give the earlier result. Press its successor.

@@ -34,8 +34,8 @@ class Board {
     if (run !== this.newest || this.listening.signal.aborted) return;
     const before = this.run;
     Object.assign(this, { run, template: run.template, asked: null, lost: false });
-    this.moved.forEach(({ id }, target) => id <= run.taken && this.moved.delete(target));
-    if (run.settings !== before?.settings) {
+    const caughtUp = [...this.moved].filter(([target, { id }]) => id <= run.taken && this.moved.delete(target)).length;
+    if (run.settings !== before?.settings && !caughtUp) {
       this.halted = false;
       this.player.toEnd();
     }
@@ -56,6 +56,13 @@ class Board {
     this.moved.set(announcement.target, announcement);
     this.halted = false;
     this.player.toEnd();
+    this.settle();
+  }
+
+  // Once every slider is let go and the last frame is in, the script runs only if the page around must change too.
+  settle() {
+    const released = this.moved.size && [...this.moved.values()].every(({ id }) => id < Infinity);
+    if (released && !this.waiting && !this.needsNoRun) setTimeout(() => dispatchEvent(new Event("ac-settle")));
   }
 
   halt(halted) {
@@ -89,8 +96,9 @@ class Board {
     if (text === this.asked && !(this.unfinished && !this.halted)) return;
     Object.assign(this, { waiting: true, asked: text });
     const frame = await this.frames.ask(this.addressed(request));
-    this.unfinished = frame?.unfinished;
-    this.resume(); // the server works on the next frame while this one is drawn
+    Object.assign(this, { unfinished: frame?.unfinished, needsNoRun: frame?.needsNoRun, waiting: false });
+    if (text === JSON.stringify(this.request())) this.settle();
+    this.sync(); // the server works on the next frame while this one is drawn
     if (frame && this.request()) this.show(frame);
   }
 

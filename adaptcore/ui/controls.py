@@ -21,10 +21,14 @@ _address = component("address", "address.js")
 
 
 class Controls:
-    """The session's state is the only copy of the settings and pins. Lists of numbers are held as their text."""
+    """The session's state is the only copy of the settings and pins. Lists of numbers are held as their text.
+
+    `consulted` names the settings that this run's layout depends on. A slider among them needs a new run.
+    """
 
     def __init__(self, kind: type[BaseSettings]) -> None:
         self.kind, self.specs = kind, kind.specs()
+        self.consulted = {spec.at_most for spec in self.specs.values() if spec.at_most}
         self._store({name: value for name, value in kind().values().items() if self.key(name) not in st.session_state})
 
     def key(self, name: str) -> str:
@@ -32,6 +36,7 @@ class Controls:
 
     def __getitem__(self, name: str) -> Any:
         self._catch_up()
+        self.consulted.add(name)
         return self._held(name)
 
     def _held(self, name: str) -> Any:
@@ -154,11 +159,11 @@ class Controls:
     def show_entries(self, name: str, label: Callable[[int], str]) -> None:
         """A slider for each entry of a list of numbers; logarithmic if they cannot be zero."""
         spec = self.specs[name]
-        for i, entry in enumerate(spec.parse(name, self[name])):
+        for i, entry in enumerate(spec.parse(name, self._held(name))):
             own = replace(spec, label=label(i), step=ENTRY_STEP, log=spec.low > 0)
             sliders.show(self.kind.page, f"{name}.{i}", own, entry, self.taken)
 
     def show_matrix(self, name: str, label: Callable[[int, int], str]) -> None:
         """A square matrix, held by rows in a list of numbers."""
-        size = math.isqrt(len(self.specs[name].parse(name, self[name])))
+        size = math.isqrt(len(self.specs[name].parse(name, self._held(name))))
         self.show_entries(name, lambda i: label(*divmod(i, size)))

@@ -26,8 +26,17 @@ class Refusal:
 
 
 class SingleRun:
-    def __init__(self, settings: BaseSettings, uploads: Sequence[Any], pinned: Sequence[pins.Pinned]) -> None:
+    """`surroundings` gives all that the page shows of a result outside the board."""
+
+    def __init__(
+        self,
+        settings: BaseSettings,
+        uploads: Sequence[Any],
+        pinned: Sequence[pins.Pinned],
+        surroundings: Callable[[Result], object],
+    ) -> None:
         self._visit, self._uploads, self._pinned = visits.current(), uploads, pinned
+        self._surroundings = surroundings
         self.result = self._run(settings)
         self._board = pins.beside(catalog.board(self.result), self.result, pinned)
         self.details: dict[str, Callable[[Any], Any]] = {
@@ -49,7 +58,8 @@ class SingleRun:
             board = pins.beside(catalog.board(result, request.playhead), result, self._pinned)
         if request.explaining:
             board = _with_explanation(board, catalog.explain(result, request.playhead))
-        return frames.of(board, remark + result.summary, result.ok)
+        enough = request.moved and not remark and self._surroundings(result) == self._surroundings(self.result)
+        return frames.of(board, remark + result.summary, result.ok) | {"needsNoRun": bool(enough)}
 
 
 def _with_explanation(board: Board, lines: Sequence[str]) -> Board:

@@ -20,7 +20,7 @@ from streamlit import net_util
 from threadpoolctl import threadpool_limits
 
 from adaptcore.files import memory
-from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, turns, visits
+from adaptcore.ui import budget, downloads, machine, scheduler, shell, streaming, traffic, visits
 
 DOWNLOADS_AT_ONCE = 128  # each has a thread, also while it waits; with asyncio's six, a few would hold up the rest
 TIDY_SECONDS = 5
@@ -68,11 +68,7 @@ def begin_run() -> None:
     loaded.wait()
     from adaptcore.ui import uploads
 
-    visit = visits.current()
-    visit.tell("")
-    if visit.slid:
-        visit.slid = False
-        turns.wait_to_settle(visits.current)  # reading the session's state stops a run that has been replaced
+    visits.current().tell("")
     uploads.take_arrived()
 
 

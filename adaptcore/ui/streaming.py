@@ -43,6 +43,4 @@ async def answer_requests(socket: WebSocket) -> None:
             except (ValueError, LookupError, TypeError, RecursionError):
                 return await socket.close(status.WS_1008_POLICY_VIOLATION)
             budget.listener.set(visit.tell)
-            if request.get("moved"):
-                visit.slid = True
             await socket.send_text(await (answer if request.get("ping") else turns.frame(answer)))

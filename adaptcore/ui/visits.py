@@ -23,7 +23,6 @@ class Visit:
     last_seen: float = field(default_factory=time.monotonic)
     closed: bool = False  # the tab said goodbye
     follows_lost_visit: bool = False
-    slid: bool = False  # frames have followed a slider since the last script run began
     notice: str = ""  # about work outside a script run; the board asks for it with every ping
     boards: dict[str, Callable[[dict[str, Any]], str]] = field(default_factory=dict)
     uploads: dict[str, Any] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """The layout and behaviour that every experiment's page shares."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -93,6 +93,7 @@ class Workbench:
         with self._end:
             self._explain(rule, symbols)
         if share.open:
+            self.controls.consulted.update(self.controls.specs)
             with share:
                 sharing.show(drawing.result, self.controls.pins, uploads)
         return self.result
@@ -117,17 +118,16 @@ class Workbench:
             with chrome.working(self.page):
                 if sweeping.wanted(self.controls):
                     return drawings.GrowingSweep(settings, uploads), settings
-                return drawings.SingleRun(settings, uploads, pins.run(self.controls, settings, uploads)), settings
+                pinned, claim = pins.run(self.controls, settings, uploads), st.session_state.get("claim", "")
+                around = partial(_surroundings, self.controls.consulted, claim)
+                return drawings.SingleRun(settings, uploads, pinned, around), settings
         except InputError as error:
             return drawings.Refusal(error), settings
 
     def _announce(self, settings: BaseSettings, uploads: Sequence[Any]) -> None:
-        if lesson := self.experiment.lessons_by_settings.get(settings):
+        for text in _announcements(settings, st.session_state.get("claim", "")):
             with self.notices:
-                chrome.notice(f"{lesson.question} {lesson.notice}", warning=False)
-        if claim := papers.announcement(st.session_state.get("claim", ""), settings):
-            with self.notices:
-                chrome.notice(claim, warning=False)
+                chrome.notice(text, warning=False)
         if settings.needs_uploads and not uploads:
             raise InputError(
                 "These settings are for your own files, which are never part of a link. Upload them to see the result."
@@ -149,6 +149,17 @@ class Workbench:
     def _reset(self) -> None:
         self.controls.set(self.experiment.settings().values())
         self.controls.pins.clear()
+
+
+def _announcements(settings: BaseSettings, claim: str) -> list[str]:
+    lesson = catalog.experiment_for(settings).lessons_by_settings.get(settings)
+    texts = lesson and f"{lesson.question} {lesson.notice}", papers.announcement(claim, settings)
+    return [text for text in texts if text]
+
+
+def _surroundings(consulted: Collection[str], claim: str, result: Result) -> object:
+    layout = {name: value for name, value in result.settings.values().items() if name in consulted}
+    return layout, _announcements(result.settings, claim), list(catalog.files(result))
 
 
 def _file(result: Result, viewing: board.Viewing, name: str) -> bytes:
