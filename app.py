@@ -3,7 +3,7 @@
 import streamlit as st
 
 from adaptcore.lab import links
-from adaptcore.ui import chrome, scheduler, server, visits
+from adaptcore.ui import chrome, scheduler, server, turns, visits
 
 SECTIONS = {
     "Minor component analysis": {
@@ -30,6 +30,7 @@ def _page(path: str, title: str) -> st.Page:
     return st.Page(f"pages/{path.replace('-', '_')}.py", title=title, url_path=path)
 
 
+@turns.script_run()
 @scheduler.request()
 def main() -> None:
     server.begin_run()
