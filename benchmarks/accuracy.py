@@ -5,14 +5,12 @@ so the figures flatter.
 """
 
 import io
-import os
 import warnings
-from pathlib import Path
 
 import numpy as np
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import InputError, load_image, samples, separate_images
+from adaptcore import InputError, load_image, separate_images
 from benchmarks import mixtures
 from benchmarks.timing import row
 
@@ -22,9 +20,7 @@ BAD_DB, GOOD_DB = 18, 28
 
 
 def _photographs(mode: str) -> list[np.ndarray]:
-    folder = os.environ.get("PHOTOGRAPHS")
-    paths = Path(folder).iterdir() if folder else (samples.FOLDER / f"{name}.png" for name in samples.PHOTOGRAPHS)
-    return [mixtures.load_photograph(path, mode) for path in sorted(paths)]
+    return [mixtures.load_photograph(path, mode) for path in mixtures.photograph_paths()]
 
 
 def beside_scikit_learn() -> None:

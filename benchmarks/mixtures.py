@@ -1,6 +1,7 @@
 """Mixtures of photographs as people would save them, and a black-box score for separating them."""
 
 import io
+import os
 from pathlib import Path
 
 import cv2
@@ -8,16 +9,24 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from PIL import Image, ImageOps
 
+from adaptcore import samples
 from adaptcore.ica import photo_examples
 
 SIZE, MARGIN = 512, 32
 CASES = ("two PNG", "two JPEG 75", "two, up to 8 px apart", "four PNG", "hand-held")
 
 
-def load_photograph(path: Path, mode: str = "L") -> np.ndarray:
+def photograph_paths() -> list[Path]:
+    """The files in the folder PHOTOGRAPHS, or else the samples."""
+    folder = os.environ.get("PHOTOGRAPHS")
+    return sorted(
+        Path(folder).iterdir() if folder else (samples.FOLDER / f"{name}.png" for name in samples.PHOTOGRAPHS)
+    )
+
+
+def load_photograph(path: Path, mode: str = "L", size: tuple[int, int] = (SIZE + 2 * MARGIN,) * 2) -> np.ndarray:
     with Image.open(path) as image:
-        side = SIZE + 2 * MARGIN
-        return np.asarray(ImageOps.fit(image.convert(mode), (side, side), Image.Resampling.LANCZOS)) / 255
+        return np.asarray(ImageOps.fit(image.convert(mode), size, Image.Resampling.LANCZOS)) / 255
 
 
 def mixing_matrix(rng: np.random.Generator, count: int) -> np.ndarray:

@@ -12,9 +12,10 @@ import numpy as np
 from picard import picard
 from sklearn.decomposition import FastICA as SklearnICA
 
-from adaptcore import FastICA, MollerMCA
+from adaptcore import FastICA, MollerMCA, separate_images
 from adaptcore.core.ica.equations import CONTRASTS, gaussian_mean
 from adaptcore.core.ica.scores import performance_index
+from benchmarks.mixtures import load_photograph, photograph_paths, sir
 from benchmarks.timing import duration, race, row
 
 rng = np.random.default_rng()
@@ -82,6 +83,17 @@ def three_channels(size: int) -> None:
     )
 
 
+def grey_pair() -> None:
+    """Both get the same 8-bit pixels, and give both pictures at full size."""
+    scenes = np.array([load_photograph(path, "L", (3056, 2292)) for path in photograph_paths()[:2]])
+    shots = np.rint(255 * np.tensordot([[0.7, 0.3], [0.35, 0.65]], scenes, 1)).astype(np.uint8)
+    rows, theirs = np.ascontiguousarray(shots.reshape(2, -1).T), SEPARATORS["scikit-learn"]
+    times = race(lambda: separate_images(list(shots), align=False).sources, lambda: theirs(rows, 0))
+    found = separate_images(list(shots), align=False)
+    remark = f"SIR {sir(np.array(found.sources), scenes):.0f} and {sir(theirs(rows, 0).T, scenes):.0f} dB"
+    report("7-megapixel grey pair, with the verdict", times[0], {"scikit-learn": times[1]}, remark)
+
+
 def contrasts(Y: np.ndarray) -> tuple[float, float]:
     """Σ|Δ|, which all three maximise, and the negentropy ΣΔ², for Δ = E[G(y)] − E[G(ν)]. Higher is better."""
     G = CONTRASTS["logcosh"].G
@@ -98,6 +110,7 @@ def main() -> None:
         streamed_minor_components(n, r)
     for size in (10**4, 10**5, 10**6):
         three_channels(size)
+    grey_pair()
     if path := os.environ.get("EEG"):
         X = next(iter(np.load(path).values())).astype(float)
         separate(f"FastICA, EEG, {X.shape[1]} × {len(X):,}", X, 9, "Σ|Δ| and ΣΔ²", contrasts)

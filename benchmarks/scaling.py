@@ -25,7 +25,7 @@ LARGER: list[tuple[str, dict[str, Any], dict[str, Any]]] = [
     ("image-mca", {}, {"steps": 2000}),
     ("ica-convergence", {"view": "tables"}, {"starts": 80}),
     ("sparse-filter", {}, {"trials": 200}),
-    ("sparse-filter", {"view": "shape"}, {"trials": 200}),
+    ("sparse-filter", {"view": "sweep"}, {"trials": 200}),
 ]
 
 

@@ -156,7 +156,8 @@ class Result:
             tail, name = "" if method == "edges" else "_pixels", METHODS[method]
             if self.truth is not None:
                 found[f"sir_db{tail}"] = Score("worst ghost, SIR (dB)", Estimate(self.sir_db(method)), name, "higher")
-            found[f"clarity_db{tail}"] = Score("measured clarity (dB)", Estimate(one.clarity_db), name, "higher")
+            else:
+                found[f"clarity_db{tail}"] = Score("measured clarity (dB)", Estimate(one.clarity_db), name, "higher")
         return found
 
     def tables(self) -> dict[str, Table]:
@@ -167,10 +168,12 @@ class Result:
             for i, weights in enumerate(found.unmixing):
                 row = {"method": method, "output": i + 1, "nearest input": self.inputs[found.nearest(i)].name}
                 row |= {f"weight_{j + 1}": weight for j, weight in enumerate(weights)} | {"offset": found.offsets[i]}
-                row |= {name: getattr(found, name) for name in ("converged", "related", "reliable", "clarity_db")}
+                row |= {name: getattr(found, name) for name in ("converged", "related", "reliable")}
                 if self.truth is not None:
                     C = self.global_matrix(method)
                     row |= {"sir_db": scores.sir_db(C)[i], "pi": scores.performance_index(C)}
+                else:
+                    row["clarity_db"] = found.clarity_db
                 rows.append(row)
         return {"unmixing": {column: [row[column] for row in rows] for column in rows[0]}}
 
@@ -187,7 +190,8 @@ def _mixed(settings: Settings, clean: list[Picture]) -> list[Picture]:
 
 def _separations(settings: Settings, inputs: list[Picture]) -> dict[str, Separation | Leaf]:
     if settings.mixed_here:  # one matrix is the truth
-        options: dict[str, Any] = {"align": False, "linear": settings.linear, "scenes": len(inputs), "flexible": False}
+        options: dict[str, Any] = {"align": False, "linear": settings.linear, "scenes": len(inputs)}
+        options |= {"flexible": False, "judge": False}
     elif len(inputs) == 2 and settings.align and not settings.mirror and is_leaf(*inputs):
         return {"edges": separate_leaf(inputs[0], inputs[1])}
     else:

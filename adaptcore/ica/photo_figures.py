@@ -42,7 +42,7 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         for method, found in result.at(playhead).items()
     ]
     ours = result.on_edges
-    if ours.ghost_map is not None and not (result.settings.mixed_here and ours.reliable):
+    if ours.ghost_map is not None:
         ghosts = charts.gallery([charts.encoded(ours.applied_to(small).ghost_picture())], [""])
         panels.append(Panel("Where ghosts remain, in orange", ghosts, width=3, height=260))
     step, last = charts.upto(result.frames, playhead), result.frames - 1

@@ -40,10 +40,14 @@ class View(NamedTuple):
 
 
 def panel(
-    title: str, views: Sequence[View], doubtful: bool = False, full: Callable[[], Sequence[View]] | None = None
+    title: str,
+    views: Sequence[View],
+    doubtful: bool = False,
+    full: Callable[[], Sequence[View]] | None = None,
+    side: int = PREVIEW_SIDE,
 ) -> charts.Panel:
     """`full` gives the same views at full size. It is called for each zoom, so it should remember its answer."""
-    shown = [_pieces(view, (0, 0, 1, 1), PREVIEW_SIDE) for view in views]
+    shown = [_pieces(view, (0, 0, 1, 1), side) for view in views]
     described = [
         {"caption": view.caption, "beforeCaption": view.before_caption, "before": pieces["before"]}
         | {"aspect": view.after.shape[1] / view.after.shape[0]}

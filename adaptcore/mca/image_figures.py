@@ -16,6 +16,7 @@ from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result, Settin
 from adaptcore.mca.lessons import IMAGE
 
 GAIN = 3  # what is removed is too faint to see without it
+PREVIEW_SIDE = 400  # pixels: three share a row, and a zoom fetches the rest
 STYLES = {"learnt": (charts.BLUE, "solid"), "exact": (charts.GREY, "dot")}
 
 _kept: WeakKeyDictionary[Blocks, tuple[int, np.ndarray]] = WeakKeyDictionary()  # goes when its upload does
@@ -31,9 +32,9 @@ def board(result: Result, playhead: float = 1.0) -> Board:
     views = [
         viewer.View(f"learnt: error {blocks.error(basis):.1f}%", original - removed, original, "original"),
         viewer.View(f"what was removed, ×{GAIN}", 0.5 + GAIN * removed),
-        viewer.View(f"exact: error {blocks.error(result.exact_basis):.1f}%", _exact(result), original, "original"),
+        viewer.View(f"exact: error {blocks.error(result.exact_basis):.1f}%", _exact(result)),
     ]
-    panels = [viewer.panel("The picture without its minor components", views)]
+    panels = [viewer.panel("The picture without its minor components", views, side=PREVIEW_SIDE)]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
         patterns = charts.gallery(

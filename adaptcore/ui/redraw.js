@@ -6,11 +6,11 @@ function withoutMovingParts({ data, layout }) {
   return [traces, { ...layout, images: layout.images?.map((image) => ({ ...image, source: 0 })) }];
 }
 
-function unpack({ bdata }) {
+function unpack({ bdata, dtype }) {
   const text = atob(bdata);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float32Array(bytes.buffer);
+  return new { f4: Float32Array, f8: Float64Array }[dtype](bytes.buffer);
 }
 
 // The two steps of Plotly.animate that remain: the trace's `calc`, then `plot`.
@@ -26,8 +26,10 @@ function movePoints(chart, before, now) {
     chart.calcdata[i] = trace._module.calc(chart, trace);
     Object.assign(chart.calcdata[i][0], { t: {}, trace });
   }
-  // Every trace, because `plot` removes a layer that holds none of those it is given.
-  if (moved.length) chart._fullData[moved[0]]._module.basePlotModule.plot(chart, [...now.keys()], { duration: 0 });
+  // Traces of other types too, because `plot` removes a layer that holds none of those it is given.
+  const shown = moved.filter((i) => chart._fullData[i].visible === true);
+  const drawn = [...now.keys()].filter((i) => now[i].type !== "scatter" || shown.includes(i));
+  if (shown.length) chart._fullData[shown[0]]._module.basePlotModule.plot(chart, drawn, { duration: 0 });
   return moved.length;
 }
 

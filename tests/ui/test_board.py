@@ -219,3 +219,27 @@ def test_a_finger_drags_a_slider_beside_its_chart_and_taps_a_map(visit):
     expect(slider(page, "p")).to_be_in_viewport(ratio=1)
     page.touchscreen.tap(*centre(page))
     expect(page).to_have_url(re.compile(r"p=1&eta=0.2&"))
+
+
+def test_a_release_runs_the_script_only_if_the_page_around_the_board_must_follow(visit):
+    lesson = catalog.EXPERIMENTS["minor-components"].lessons[1]
+    page, runs = visit("/minor-components"), "document.querySelector('.ac-board').parentElement.board.run.taken"
+    slider(page, "p").press("ArrowRight")
+    expect(page).to_have_url(re.compile("p=1.01&"))
+    expect_drawn(page, mca.Settings(p=1.01))
+    page.wait_for_timeout(500)  # nothing is to happen
+    assert page.evaluate(runs) == 0
+
+    button(page, lesson.title).click()
+    expect(page.get_by_role("note")).to_contain_text(lesson.notice)
+    slider(page, "η").press("ArrowRight")
+    expect(page.get_by_role("note")).to_have_count(0)
+    page.go_back()
+    page.go_back()
+    expect_drawn(page, mca.Settings(p=1.01))
+
+
+def test_a_download_s_name_follows_a_released_slider(visit):
+    page = visit("/image-mca?image=cat")
+    slider(page, "η").press("End")
+    expect(button(page, "reconstruction-diverged.png")).to_be_visible()

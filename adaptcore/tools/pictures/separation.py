@@ -1,5 +1,6 @@
 """separate_images: from mixed pictures to their sources."""
 
+import math
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -60,7 +61,7 @@ class Separation(Outputs):
     def flag(self) -> str:
         if not self.related:
             return "-unrelated"
-        return "-not-converged" if not self.converged and self.clarity_db >= fitting.RELIABLE_DB else super().flag
+        return "-not-converged" if not (self.converged or self.clarity_db < fitting.RELIABLE_DB) else super().flag
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -128,6 +129,7 @@ def separate_images(
     progress: Listener | None = None,
     scenes: int | None = None,
     flexible: bool = True,
+    judge: bool = True,
 ) -> Separation:
     """Separate 2 to 6 pictures that show the same scenes in different proportions.
 
@@ -142,6 +144,7 @@ def separate_images(
         progress: called with (fraction, stage). An exception from it stops the work.
         scenes: how many there are; found from the data if None.
         flexible: if one matrix leaves ghosts, try what cameras add to it. The paper's method never does.
+        judge: False skips the verdict, for a caller who knows the truth. The result is then never called reliable.
     """
     checks.one_of("method", method, METHODS)
     seed = checks.integer("random_state", random_state, 0)
@@ -166,16 +169,17 @@ def separate_images(
                 fit = search.best()
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
-    flaws = fit.flaws_beside(search.tried)
+    flaws = fit.flaws_beside(search.tried) if judge else None
+    clarity_db = flaws.clarity_db if flaws else math.nan
     return Separation(
-        reliable=fit.learnt.converged and flaws.clarity_db >= fitting.RELIABLE_DB,
-        verdict=verdict.sentence(fit, flaws),
+        reliable=fit.learnt.converged and clarity_db >= fitting.RELIABLE_DB,
+        verdict=verdict.sentence(fit, flaws) if flaws else "Not judged.",
         notes=verdict.notes(layers, fit.mixture, 1 - float(shots.seen.mean())),
         deep=deep,
-        ghost_map=flaws.map,
+        ghost_map=flaws.map if flaws else None,
         related=True,
         converged=fit.learnt.converged,
-        clarity_db=flaws.clarity_db,
+        clarity_db=clarity_db,
         motions=[verdict.motion(layer, layers[0]) for layer in layers],
         mixture=fit.mixture,
         layers=layers,
