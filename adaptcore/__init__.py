@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from adaptcore.core.errors import ConvergenceWarning, DivergenceError, InputError
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "GRKRSL",

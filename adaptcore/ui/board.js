@@ -62,7 +62,8 @@ class Board {
   // Once every slider is let go and the last frame is in, the script runs only if the page around must change too.
   settle() {
     const released = this.moved.size && [...this.moved.values()].every(({ id }) => id < Infinity);
-    if (released && !this.waiting && !this.needsNoRun) setTimeout(() => dispatchEvent(new Event("ac-settle")));
+    const zoomed = [...this.panels.values()].some(({ zoom }) => zoom > 1); // only a run's pictures can be sharpened
+    if (released && !this.waiting && (zoomed || !this.needsNoRun)) setTimeout(() => dispatchEvent(new Event("ac-settle")));
   }
 
   halt(halted) {

@@ -16,7 +16,7 @@ def test_every_page_fits_a_projector_and_runs_its_lessons_and_views(visit, name)
     expect(page.locator("h1")).to_have_css("font-size", "24px")  # our style outranks Streamlit's
     for lesson in experiment.lessons:
         button(page, lesson.title).click()
-        expect(page.get_by_role("note")).to_contain_text(lesson.notice)
+        expect(page.get_by_role("note")).to_have_text([f"{lesson.question} {lesson.notice}"])
         expect(summary(page)).to_have_text(catalog.run(experiment.settings(**lesson.changes)).summary)
     button(page, "Reset").click()
     expect(page.get_by_role("note")).to_have_count(0)

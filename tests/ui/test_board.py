@@ -75,6 +75,7 @@ SHOWN_AND_FRESH = """async () => {
 )
 def test_a_quick_redraw_shows_what_a_full_one_would(visit, path, label, hide):
     page = visit(path)
+    expect(summary(page)).not_to_contain_text("so far")
     if hide:
         page.locator(".legend .traces", has_text=hide).first.locator(".legendtoggle").click()
         page.wait_for_function(f"{MAIN}.data.some((trace) => trace.visible === 'legendonly')")
@@ -240,6 +241,7 @@ def test_a_release_runs_the_script_only_if_the_page_around_the_board_must_follow
 
 
 def test_a_download_s_name_follows_a_released_slider(visit):
-    page = visit("/image-mca?image=cat")
+    page = visit("/image-mca?image=cat&p=0")
+    expect(button(page, "reconstruction.png")).to_be_visible()
     slider(page, "η").press("End")
     expect(button(page, "reconstruction-diverged.png")).to_be_visible()

@@ -24,9 +24,9 @@ TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compres
 UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
 # An addition to the model must cut the outputs' dependence to this share; less is chance, or JPEG's errors.
-# A fade is offered only if it is large, and in fine texture even that cuts little.
-LINEAR_WORTH, COLOUR_WORTH = 0.88, 0.94
-REPAIR_WORTH: dict[type, float] = {type(None): 1.0, repairs.Drift: 0.94, repairs.Fade: 0.97}
+LINEAR_WORTH, COLOUR_WORTH, DRIFT_WORTH = 0.88, 0.94, 0.94
+# In fine texture even a large fade cuts little, so its own evidence counts too: for it above the first, up to the second.
+FADE_EVIDENCE, FADE_WEIGHT = (7.0, 60.0), 1 / 15
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 # The weights of the flaws that are no ghosts. They were fitted together with those in ghosts.py.
 GRAIN_WEIGHT, DEPENDENCE_WEIGHT, RIVAL_WEIGHT = 6.0, 87.0, 1.9
@@ -92,8 +92,10 @@ class Fit:
 
     @property
     def cost(self) -> float:
-        linear, by_colour, repair = self.mixture.linear, self.mixture.by_colour, type(self.mixture.repair)
-        return self.dependence / (LINEAR_WORTH**linear * COLOUR_WORTH**by_colour * REPAIR_WORTH[repair])
+        worth, repair = LINEAR_WORTH**self.mixture.linear * COLOUR_WORTH**self.mixture.by_colour, self.mixture.repair
+        if isinstance(repair, repairs.Fade):
+            worth *= (np.clip(repair.evidence, 1e-3, FADE_EVIDENCE[1]) / FADE_EVIDENCE[0]) ** FADE_WEIGHT
+        return self.dependence / worth / DRIFT_WORTH ** isinstance(repair, repairs.Drift)
 
     @cached_property
     def flaws(self) -> ghosts.Flaws:
@@ -110,8 +112,7 @@ class Fit:
         """A model that fits about as well, and gives other pictures, may be the true one."""
         doubt, usable = 0.0, self.summed.small.usable
         for other in others:
-            worse = max(1, other.cost / self.cost, other.dependence / self.dependence)
-            chance = math.exp((1 - worse) / RIVAL_REACH)
+            chance = math.exp(min(0, 1 - other.cost / self.cost) / RIVAL_REACH)
             if other is not self and chance > NO_RIVAL and len(other.outputs) == len(self.outputs):
                 gaps = (ghosts.difference(*pair, usable) for pair in zip(other.outputs, self.outputs, strict=True))
                 doubt = max(doubt, chance * max(gaps))

@@ -33,6 +33,7 @@ LEVELS = 3  # halvings of the size; smooth scenes have detail only in the last
 OVERSAMPLING = 8.0  # pixels that share one error
 TYPICAL_FADE = np.array([10, 0.2, 0.2, 0.005, 0.005, 0.005])  # of a ratio: its level, slopes and curvatures
 SLIGHTEST_FADE = 0.06  # of β, from the centre to an edge; chance gives less
+SQUARES, SCATTER_WEIGHT = 6, 4.0  # a side, whose disagreement is a fade's error; the fit has absorbed most of it
 CROSS = 0.1  # less than in judging, because the steps take the opposite ghost away too
 STILL = 0.1  # pixels; scenes that moved less against each other leave no ghost that shows
 
@@ -73,9 +74,13 @@ class Drift:
 
 @dataclass(frozen=True)
 class Fade:
-    """The mixture varies across the frame: α and β are quadratics in x and y, with these coefficients."""
+    """The mixture varies across the frame: α and β are quadratics in x and y, with these coefficients.
+
+    `evidence` is the squared standard score of the surer of their two slopes.
+    """
 
     ratios: Floats
+    evidence: float = 0.0
 
     def reach(self, to_frame: Floats) -> int:
         return 0
@@ -116,7 +121,7 @@ def _follow(shots: Shots, drift: Drift) -> Iterator[Drift]:
             rest = _moved(second, np.linalg.inv(to_frame) @ drift.warps[i] @ to_frame, first.shape) - ratio * first
             system = _regression(rest, scene, partial(_motion_terms, ratio), levels)
             normal[np.ix_(own, own)] += system[0]
-            right[own] += system[1]
+            right[own] += system[1][:, 0]
         step = _step(normal + np.eye(12), right)
         a, b, c, d, e, f = MOTION_UNIT * step[6:]
         changes = [np.eye(3) - [[a, b, x], [c, d, y], [-e, -f, 0]] for x, y in MOTION_UNIT * step[[[1, 2], [4, 5]]]]
@@ -155,17 +160,25 @@ def find_fades(shots: Shots, ratios: Floats) -> Iterator[Fade]:
     (first, second), to_frame, levels = shots.greys, shots.to_frame, _levels(shots)
     fade = Fade(np.sort(ratios)[:, None] * np.eye(len(TYPICAL_FADE))[0])
     for _ in range(STEPS):
-        q, steps = fade.second_scene([first, second], to_frame), []
+        q, steps, evidence = fade.second_scene([first, second], to_frame), [], 0.0
         for row, field, scene in zip(fade.ratios, fade.fields(first.shape, to_frame), (first - q, q), strict=True):
-            normal, right = _regression(second - field * first, scene, _fade_terms, levels)
+            normal, by_square = _regression(second - field * first, scene, _fade_terms, levels, SQUARES)
             prior = (TYPICAL_FADE * max(row[0], FAINT)) ** -2.0
-            steps.append(_step(normal + np.diag(prior), right - prior * row))
-        fade = Fade(fade.ratios + steps)
+            steps.append(_step(normal + np.diag(prior), by_square.sum(axis=1) - prior * row))
+            evidence = max(evidence, _slope_evidence(row, normal + np.diag(prior), by_square))
+        fade = Fade(fade.ratios + steps, evidence)
         if np.abs(steps).max() < SETTLED:
             break
     alpha, beta = fade.ratios[:, 0]
     if beta > alpha and np.linalg.norm(fade.ratios[:, 1:]) > SLIGHTEST_FADE * beta:
         yield fade
+
+
+def _slope_evidence(row: Floats, normal: Floats, by_square: Floats) -> float:
+    """A real fade shows in every square. One that a few chance edges made is contradicted by the rest."""
+    inverse = np.linalg.inv(normal)
+    scatter = inverse[1:3] @ by_square
+    return float(row[1:3] @ np.linalg.solve(inverse[1:3, 1:3] + SCATTER_WEIGHT * scatter @ scatter.T, row[1:3]))
 
 
 class _Level(NamedTuple):
@@ -196,9 +209,12 @@ def _fade_terms(detail: Pixels, to_frame: Floats) -> list[Pixels]:
 
 
 def _regression(
-    rest: Pixels, scene: Pixels, terms: Callable[[Pixels, Floats], list[Pixels]], levels: list[_Level]
+    rest: Pixels, scene: Pixels, terms: Callable[[Pixels, Floats], list[Pixels]], levels: list[_Level], squares: int = 1
 ) -> tuple[Floats, Floats]:
-    """The normal equations for the ghost of a scene in `rest`, trusting most where only that scene has detail."""
+    """The normal equations for the ghost of a scene in `rest`, trusting most where only that scene has detail.
+
+    The right side has a column for each square of a board laid over the frame.
+    """
     normal, right = np.zeros(()), np.zeros(())
     for usable, to_frame, floor in levels:
         target, source = (_detail(resize(one, *usable.shape[::-1])) for one in (rest, scene))
@@ -206,7 +222,9 @@ def _regression(
         weight = usable * ghost_weight(clutter, strength, floor, CROSS)
         rows = np.reshape(terms(source, to_frame), (-1, weight.size))
         weighted = rows * weight.ravel()
-        normal, right = normal + weighted @ rows.T, right + weighted @ target.ravel()
+        down, across = (np.eye(squares, dtype=np.float32)[np.arange(side) * squares // side] for side in usable.shape)
+        sums = down.T @ (weighted.reshape(-1, *usable.shape) * target) @ across
+        normal, right = normal + weighted @ rows.T, right + sums.reshape(len(rows), -1)
     return normal / OVERSAMPLING, right / OVERSAMPLING
 
 
