@@ -15,7 +15,7 @@ from benchmarks import mixtures
 from benchmarks.timing import row
 
 MIXTURES, CAMERA_MIXTURES = 100, 30
-FRESH_SEED = 1  # the verdict's weights were fitted on other draws
+FRESH_SEED = 2  # the verdict's weights were fitted on other draws
 BAD_DB, GOOD_DB = 18, 28
 
 

@@ -18,7 +18,7 @@ from adaptcore.tools.pictures.shots import Shots
 from adaptcore.tools.pictures.stack import to_linear, to_srgb
 
 CLEAN_DB = 35.0  # no richer model would make a difference that shows
-RELIABLE_DB = 26.0  # benchmarks/accuracy.py reports how often this is right
+RELIABLE_DB = 25.5  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
 UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
@@ -29,8 +29,8 @@ LINEAR_WORTH, COLOUR_WORTH, DRIFT_WORTH = 0.88, 0.94, 0.94
 FADE_EVIDENCE, FADE_WEIGHT = (7.0, 60.0), 1 / 15
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 # The weights of the flaws that are no ghosts. They were fitted together with those in ghosts.py.
-GRAIN_WEIGHT, DEPENDENCE_WEIGHT, RIVAL_WEIGHT = 6.0, 87.0, 1.9
-FADED_WEIGHT = 175.0  # a fade absorbs the ghosts that can be measured, so an even one that remains stands for many
+GRAIN_WEIGHT, DEPENDENCE_WEIGHT, RIVAL_WEIGHT = 6.0, 59.0, 4.2
+FADED_WEIGHT = 700.0  # a fade absorbs the ghosts that can be measured, so an even one that remains stands for many
 RIVAL_REACH = 0.03  # a model that costs this much more than the best counts 1/e as much
 NO_RIVAL = 0.01  # a model that counts less is not compared
 STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene

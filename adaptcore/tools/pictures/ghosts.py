@@ -20,13 +20,13 @@ from adaptcore.tools.pictures.shots import WHOLE
 # Each kind of ghost: its terms in `_Detail.terms`, its weight, and a further weight for a faint scene. What the ghost
 # takes from that scene is missing there, which is the worse by the ratio of the two scenes' powers in the shots.
 KINDS = {
-    "even": (slice(0, 1), 0.17, 0.0),
+    "even": (slice(0, 1), 0.19, 0.0),
     "displaced": (slice(1, 4), 23.0, 0.0),
-    "fading": (slice(4, 6), 0.0, 0.009),
+    "fading": (slice(4, 6), 0.0, 0.0046),
     "tone": (slice(6, 8), 1.0, 0.0),
 }
-LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 40.0  # an even or displaced ghost in one tile only
-HIDDEN_WEIGHT = 0.75  # for the ghosts of a faint scene that too few edges could rule out
+LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 30.0  # an even or displaced ghost in one tile only
+HIDDEN_WEIGHT = 0.88  # for the ghosts of a faint scene that too few edges could rule out
 LEAST_SHOWN = 0.25  # of a scene's strongest share; a first shot with less of it passes on no more error
 TILE = 32  # pixels a side
 HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
