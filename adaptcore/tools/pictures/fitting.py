@@ -20,7 +20,7 @@ from adaptcore.tools.pictures.stack import to_linear, to_srgb
 CLEAN_DB = 35.0  # no richer model would make a difference that shows
 RELIABLE_DB = 25.5  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
-TRUE_FADE_DB = 17.0  # a fade that leaves worse than this has fitted the compression's errors
+NOISY_DB, NOISY_WORTH = 15.0, 0.7  # in outputs this poor, a tone curve that cuts less has fitted JPEG's errors
 UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more is the wrong one
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
 # An addition to the model must cut the outputs' dependence to this share; less is chance, or JPEG's errors.
@@ -159,7 +159,9 @@ class Search:
             return best
         if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
             light = self._fit(bare[1], scenes)
-            best = self._cheapest(best, light) if light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB else best
+            sure = light.flaws.clarity_db > NOISY_DB or light.cost < NOISY_WORTH * best.cost
+            if sure and light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB:
+                best = self._cheapest(best, light)
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
             best = self._cheapest(best, *self._repaired(best))
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
@@ -192,11 +194,8 @@ class Search:
 
     def _repaired(self, start: Fit) -> Iterator[Fit]:
         ratios = _ratios(start.learnt.W)
-        for drift in repairs.find_drifts(start.summed, ratios):
-            yield self._fit(replace(start.mixture, repair=drift), 2)
-        for fade in repairs.find_fades(start.summed, ratios):
-            if (fit := self._fit(replace(start.mixture, repair=fade), 2)).flaws.clarity_db > TRUE_FADE_DB:
-                yield fit
+        for repair in (*repairs.find_drifts(start.summed, ratios), *repairs.find_fades(start.summed, ratios)):
+            yield self._fit(replace(start.mixture, repair=repair), 2)
 
     def _cheapest(self, *fits: Fit) -> Fit:
         self.tried.extend(fit for fit in fits if fit not in self.tried)
