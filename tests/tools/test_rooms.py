@@ -196,3 +196,10 @@ def test_a_long_recording_takes_bounded_memory_and_reports_progress(monkeypatch,
         assert fractions[-1] == 1
         assert peaks[-1] < reserved[-1]
     assert peaks[1] - peaks[0] < 8e6 + 4 * recorded.size
+
+
+@pytest.mark.parametrize("change", [50_000, 56_000, 68_000])
+def test_what_a_jump_leaves_is_counted_wherever_it_falls(rng, change):
+    late = np.r_[np.zeros(JUMP), FAR[:-JUMP]]
+    echo = heard(np.where(np.arange(FAR.size) < change, FAR, late), room(rng))
+    cancel(FAR, with_talker(echo, rng), echo, 18)

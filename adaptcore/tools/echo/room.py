@@ -17,7 +17,7 @@ from adaptcore.tools.echo.track import Track
 
 PIECE, MARGIN = 1024, 64  # hops in a piece, and heard on each side of it
 FIXED_DOUBT = 0.5  # of the followed echo's; where a fixed response wins, its error is smaller still
-JUMP_HOPS, JUMP_DOUBT = 8, 0.2  # so near a jump, the echo may be wrong by this share, in both directions of time
+JUMP_HOPS, JUMP_DOUBT = 8, 0.3  # so near a jump, the echo may be wrong by this share, in both directions of time
 MOVING_DB = 2.0  # a followed path that leaves this much less than a fixed one has changed,
 MOVING_SHARE = 3e-3  # if the two also differ by this share of the echo, which is more than the bands' own error
 
@@ -70,8 +70,10 @@ class Room:
         echo, doubt = (fit.echo, fit.doubt) if gain_db > 0 else (fixed, FIXED_DOUBT * fit.doubt)
         for run, jump_at in enumerate(self.alignment.starts):
             if run and first < jump_at < last:
-                self._mend_jump(run, first, d, echo, response)
-                around = slice(max(0, jump_at - first - JUMP_HOPS * hop), jump_at - first + JUMP_HOPS * hop)
+                # The two readings of its time can differ by a pause, and the skipped sound rings on after it.
+                earlier, later = sorted((jump_at - first, self._mend_jump(run, first, d, echo, response)))
+                size = round(abs(self.alignment.delays[run] - self.alignment.delays[run - 1]))
+                around = slice(max(0, earlier - JUMP_HOPS * hop), later + size + JUMP_HOPS * hop)
                 doubt[around] += JUMP_DOUBT * echo[around]
         inner = slice(start - first, stop - first)
         offset = self.recorded.centre[0] * self.alignment.played.centre.any()  # the echo of the playback's
@@ -81,8 +83,8 @@ class Room:
         delays = strongest - lead, strongest - self.alignment.before
         return Piece(start, stop, response, *delays, energies, bool(moving), fit.played_share)
 
-    def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> None:
-        """Place a jump exactly, in the playback or in the recording. Only in the second does reverberation skip too."""
+    def _mend_jump(self, run: int, first: int, d: Floats, echo: Floats, response: Floats) -> int:
+        """Place a jump exactly, in the playback or the recording, where reverberation skips too. Returns its sample."""
         alignment, taps, reach = self.alignment, response.shape[1], BLOCK * self.hop
         jump_at = alignment.starts[run] - first
         near = slice(max(0, jump_at - reach), min(d.size, jump_at + reach + taps))
@@ -97,6 +99,7 @@ class Room:
         spliced = np.where(np.arange(count + taps) < cut + taps - self.span.lead * self.hop, *played)
         ways = echo[near], rest + heard(spliced), rest + np.r_[old[:cut], new[cut:]]
         echo[near] = min(ways, key=lambda one: np.linalg.norm(d[near] - one))
+        return near.start + int(cut)
 
 
 def convolve(x: Floats, response: Floats) -> Floats:
