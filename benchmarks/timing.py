@@ -7,7 +7,7 @@ import numpy as np
 
 
 def race(*contestants: Callable[[], object], rounds: int = 5) -> list[float]:
-    """Each one's median seconds. They take turns, so that a slow spell of the machine falls on all."""
+    """Each one's median seconds. They take turns, so that other load on the machine falls on all."""
     times = np.empty((rounds, len(contestants)))
     for turn in range(rounds):
         for i, contestant in enumerate(contestants):

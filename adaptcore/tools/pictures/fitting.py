@@ -25,8 +25,8 @@ UNSURE_DB = 3.0  # the chance error of a clarity; a tone curve that loses more i
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts
 # An addition to the model must cut the outputs' dependence to this share; less is chance, or JPEG's errors.
 LINEAR_WORTH, COLOUR_WORTH, DRIFT_WORTH = 0.88, 0.94, 0.94
-# In fine texture even a large fade cuts little, so its own evidence counts too: for it above the first, up to the second.
-FADE_EVIDENCE, FADE_WEIGHT = (7.0, 60.0), 1 / 15
+# In fine texture even a large fade cuts little, so its own evidence counts too, for it or against.
+EVEN_EVIDENCE, FULL_EVIDENCE, EVIDENCE_WEIGHT = 7.0, 60.0, 1 / 15
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 # The weights of the flaws that are no ghosts. They were fitted together with those in ghosts.py.
 GRAIN_WEIGHT, DEPENDENCE_WEIGHT, RIVAL_WEIGHT = 6.0, 59.0, 4.2
@@ -94,7 +94,7 @@ class Fit:
     def cost(self) -> float:
         worth, repair = LINEAR_WORTH**self.mixture.linear * COLOUR_WORTH**self.mixture.by_colour, self.mixture.repair
         if isinstance(repair, repairs.Fade):
-            worth *= (np.clip(repair.evidence, 1e-3, FADE_EVIDENCE[1]) / FADE_EVIDENCE[0]) ** FADE_WEIGHT
+            worth *= (np.clip(repair.evidence, 1e-3, FULL_EVIDENCE) / EVEN_EVIDENCE) ** EVIDENCE_WEIGHT
         return self.dependence / worth / DRIFT_WORTH ** isinstance(repair, repairs.Drift)
 
     @cached_property
