@@ -194,8 +194,9 @@ class Search:
 
     def _repaired(self, start: Fit) -> Iterator[Fit]:
         ratios = _ratios(start.learnt.W)
-        for repair in (*repairs.find_drifts(start.summed, ratios), *repairs.find_fades(start.summed, ratios)):
-            yield self._fit(replace(start.mixture, repair=repair), 2)
+        for find in (repairs.find_drifts, repairs.find_fades):
+            for repair in find(start.summed, ratios):
+                yield self._fit(replace(start.mixture, repair=repair), 2)
 
     def _cheapest(self, *fits: Fit) -> Fit:
         self.tried.extend(fit for fit in fits if fit not in self.tried)
