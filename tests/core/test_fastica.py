@@ -222,3 +222,9 @@ def test_the_performance_index_by_hand():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("lam", [1e-185, -1e-9, 1e200])
+def test_a_lam_whose_square_is_lost_in_rounding_is_refused(rng, lam):
+    with pytest.raises(InputError, match="lam"):
+        FastICA(method="third-order", lam=lam).fit(rng.laplace(size=(500, 2)))

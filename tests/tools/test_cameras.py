@@ -53,6 +53,23 @@ def test_both_motions_are_found(shift):
     assert np.abs(np.stack(found.sources) - GREY)[..., 50:-50].mean() < 0.02
 
 
+@pytest.mark.parametrize("fall", [0.0, 0.1, 0.2, 0.3, 0.45])
+@pytest.mark.parametrize("faintness", [1.0, 0.3])
+def test_a_fade_is_followed_or_doubted_and_never_made_up(fall, faintness):
+    scenes = np.stack([SCENES[0], 0.5 + faintness * (SCENES[1] - 0.5)])
+    share = 0.7 * (1 - np.linspace(0, fall, scenes.shape[2]))[:, None]
+    shots = 0.75 * scenes[0] + 0.25 * scenes[1], 0.3 * scenes[0] + share * scenes[1]
+    found = separate_images([saved(raster.to_levels(np.float32(shot)), "JPEG", quality=95) for shot in shots])
+    assert purity(found.sources, scenes) > 18 or not found.reliable
+    assert fall or not any("varies" in note for note in found.notes)
+
+
+def test_without_a_verdict_the_sources_are_the_same_and_not_called_reliable():
+    judged, unjudged = (separate_images(mix(GREY), judge=judge) for judge in (True, False))
+    np.testing.assert_array_equal(judged.sources, unjudged.sources)
+    assert (judged.reliable, unjudged.reliable, unjudged.verdict) == (True, False, "Not judged.")
+
+
 def test_the_number_of_scenes_can_be_given():
     assert len(separate_images(taken("three"), scenes=3).sources) == 3
     three = mix(photographs("astronaut", "coffee", "camera"), 0.2 + 0.4 * np.eye(3))

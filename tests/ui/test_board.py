@@ -245,3 +245,16 @@ def test_a_download_s_name_follows_a_released_slider(visit):
     expect(button(page, "reconstruction.png")).to_be_visible()
     slider(page, "η").press("End")
     expect(button(page, "reconstruction-diverged.png")).to_be_visible()
+
+
+def test_a_quick_redraw_keeps_times_in_double_precision(visit):
+    page = visit("/separate-signals")
+    times = f"Array.from({MAIN}.calcdata[0], (point) => point.x)"
+    before = page.evaluate(times)
+    page.evaluate("""() => {
+      const { board } = document.querySelector(".ac-board").parentElement;
+      const frame = structuredClone(board.frame);
+      frame.panels[0].figure.data[0].y = frame.panels[0].figure.data[1].y;
+      board.show(frame);
+    }""")
+    assert page.evaluate(times) == before

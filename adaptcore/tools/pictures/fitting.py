@@ -125,8 +125,8 @@ class Fit:
 
     @property
     def drowned(self) -> bool:
-        """The shots differ by little more than their noise, which is all that a richer model would fit."""
-        return self.alike and self.flaws.clarity_db < HOPELESS_DB
+        """Two scenes, in shots that differ by little more than their noise, which is all that a richer model would fit."""
+        return len(self.learnt.W) == 2 and self.alike and self.flaws.clarity_db < HOPELESS_DB
 
     def _grain(self) -> Floats:
         """Each output's grain. Fine texture looks like grain too, so the smoothest output speaks for all."""
@@ -161,9 +161,9 @@ class Search:
             light = self._fit(bare[1], scenes)
             sure = light.flaws.clarity_db > NOISY_DB or light.cost < NOISY_WORTH * best.cost
             if sure and light.flaws.clarity_db > best.flaws.clarity_db - UNSURE_DB:
-                best = self._cheapest(best, light)
+                best = _cheapest(best, light)
         if self.flexible and len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
-            best = self._cheapest(best, *self._repaired(best))
+            best = _cheapest(best, *self._repaired(best))
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
         for fewer in range(scenes - 1, 1, -1) if self.flexible and not self.scenes else ():
             if best.flaws.clarity_db < HOPELESS_DB:
@@ -187,20 +187,25 @@ class Search:
         summed = self._summed(mixture)
         learnt = unmixing.learn(summed, scenes, self.method, self.seed)
         fit = Fit(exposed(mixture, learnt.W, summed.small, self.deep), learnt, summed)
+        self.tried.append(fit)
         if not self.flexible or summed.pixels[0].ndim == 2 or fit.drowned:
             return fit
         by_colour = exposed(mixture, unmixing.for_each_colour(summed, learnt.W), summed.small, self.deep)
-        return self._cheapest(fit, replace(fit, mixture=by_colour))
+        self.tried.append(replace(fit, mixture=by_colour))
+        return _cheapest(fit, self.tried[-1])
 
     def _repaired(self, start: Fit) -> Iterator[Fit]:
         ratios = _ratios(start.learnt.W)
-        for find in (repairs.find_drifts, repairs.find_fades):
-            for repair in find(start.summed, ratios):
-                yield self._fit(replace(start.mixture, repair=repair), 2)
+        for drift in repairs.find_drifts(start.summed, ratios):
+            yield self._fit(replace(start.mixture, repair=drift), 2)
+        for fade in repairs.find_fades(start.summed, ratios):
+            # One that leaves much has only smeared some local fault over the frame.
+            if (fit := self._fit(replace(start.mixture, repair=fade), 2)).flaws.clarity_db > NOISY_DB:
+                yield fit
 
-    def _cheapest(self, *fits: Fit) -> Fit:
-        self.tried.extend(fit for fit in fits if fit not in self.tried)
-        return min(fits, key=lambda fit: fit.cost)
+
+def _cheapest(*fits: Fit) -> Fit:
+    return min(fits, key=lambda fit: fit.cost)
 
 
 def exposed(mixture: Mixture, W: Floats, small: Shots, deep: bool) -> Mixture:

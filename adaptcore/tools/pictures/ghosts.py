@@ -105,7 +105,7 @@ def dependence(outputs: list[Pixels], usable: Pixels) -> float:
         -np.log1p(-(resize(details[i] * details[j], *size) ** 2) / (energies[i] * energies[j]))
         for i, j in combinations(range(len(outputs)), 2)
     ]
-    return float(np.array(shared)[:, kept >= np.median(kept)].mean())
+    return float(np.array(shared)[:, kept >= np.median(kept)].mean()) + CLEAREST
 
 
 def grain_power(grey: Pixels, seen: Pixels) -> float:
