@@ -241,7 +241,7 @@ def test_a_release_runs_the_script_only_if_the_page_around_the_board_must_follow
 
 
 def test_a_download_s_name_follows_a_released_slider(visit):
-    page = visit("/image-mca?image=cat&p=0")
+    page = visit("/image-mca?image=brick&p=0.01")
     expect(button(page, "reconstruction.png")).to_be_visible()
     slider(page, "η").press("End")
     expect(button(page, "reconstruction-diverged.png")).to_be_visible()

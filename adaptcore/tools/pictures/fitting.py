@@ -125,7 +125,7 @@ class Fit:
 
     @property
     def drowned(self) -> bool:
-        """Two scenes, in shots that differ by little more than their noise, which is all that a richer model would fit."""
+        """Two scenes, in shots that differ by little but their noise: all that a richer model would fit."""
         return len(self.learnt.W) == 2 and self.alike and self.flaws.clarity_db < HOPELESS_DB
 
     def _grain(self) -> Floats:
