@@ -151,6 +151,8 @@ def test_a_double_click_zooms_out_to_the_present_figure(visit):
     page.mouse.move(x + 50, y + 50, steps=5)
     page.mouse.up()
     page.wait_for_function(f"{MAIN}.layout.xaxis.range[1] < 1.9")
+    page.evaluate(f"() => {{ {MAIN}._context.doubleClickDelay = 2000 }}")  # a busy machine spaces its clicks widely
+    page.wait_for_timeout(2100)  # or Plotly counts the drag as the first click
     page.mouse.dblclick(x, y)
     page.wait_for_function(f"String({MAIN}.layout.xaxis.range) === '0,2'")
 
