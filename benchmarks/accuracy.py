@@ -50,9 +50,9 @@ def cameras() -> None:
     for number, case in enumerate(mixtures.CAMERA_CASES):
         results = []
         for turn in range(CAMERA_MIXTURES):
-            files, scenes = mixtures.camera_case(case, photographs, np.random.default_rng([FRESH_SEED, number, turn]))
+            shots, scenes = mixtures.camera_shots(case, photographs, np.random.default_rng([FRESH_SEED, number, turn]))
             try:
-                found = separate_images(map(io.BytesIO, files))
+                found = separate_images(io.BytesIO(mixtures.saved(shot, 95)) for shot in shots)
                 results.append((mixtures.purity(found.sources, scenes), found.reliable))
             except InputError:  # as shots that are too alike can be
                 results.append((0.0, False))

@@ -10,13 +10,18 @@ import runpy
 import tracemalloc
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from adaptcore.files import images
 from adaptcore.files.raster import resize, to_float
+from adaptcore.tools.leaves import registration
 from adaptcore.tools.leaves.example import example_leaf
-from adaptcore.tools.leaves.separation import is_leaf, separate_leaf
+from adaptcore.tools.leaves.ink import Side
+from adaptcore.tools.leaves.separation import WORKING_SIDE, is_leaf, separate_leaf
 from benchmarks.timing import duration, race, row
+
+SCORER_ZOOM = 0.03
 
 
 def generated() -> None:
@@ -31,6 +36,20 @@ def generated() -> None:
         row(strength, f"{min(gains):.1f}", found.reliable)
 
 
+def _zoom(scans: list[np.ndarray]) -> float:
+    """The back's scale over the front's, if that is more than the scorer's own registration reaches."""
+    factor = WORKING_SIDE / max(scans[0].shape)
+    copies = (Side.of(resize(one, round(one.shape[1] * factor), round(one.shape[0] * factor))) for one in scans)
+    zoom = abs(np.linalg.det(registration.search(*registration.traces(*copies), [1.0]).matrix[:, :2])) ** 0.5
+    return zoom if abs(zoom - 1) > SCORER_ZOOM else 1.0
+
+
+def _zoomed(scan: np.ndarray, zoom: float) -> np.ndarray:
+    height, width = scan.shape[:2]
+    about_centre = cv2.getRotationMatrix2D((width / 2, height / 2), 0, zoom)
+    return cv2.warpAffine(scan, about_centre, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
 def real(folder: Path) -> None:
     scorer = folder / "score_leaf.py"
     score = runpy.run_path(str(scorer))["score"] if scorer.exists() else lambda *sides: ()
@@ -39,8 +58,10 @@ def real(folder: Path) -> None:
         paths = [front, front.with_name(front.name.replace("-front.", "-back."))]
         scans = [images.load_image(path) for path in paths]
         found, recognised = separate_leaf(scans[0], scans[1]), is_leaf(scans[0], scans[1])
+        zoom = _zoom(scans)
         for i, path in enumerate(paths):
-            figures = found.removed_db[i], *score(scans[i], scans[1 - i], found.sources[i])
+            other = _zoomed(scans[1 - i], zoom ** (2 * i - 1))
+            figures = found.removed_db[i], *score(scans[i], other, found.sources[i])
             row(path.stem, recognised, found.reliable, *(f"{figure:.2f}" for figure in figures))
 
 

@@ -10,6 +10,7 @@ from numpy.polynomial import Chebyshev
 from PIL import Image, ImageOps
 
 from adaptcore import samples
+from adaptcore.files.raster import Pixels
 from adaptcore.ica import photo_examples
 
 SIZE, MARGIN = 512, 32
@@ -52,7 +53,7 @@ def make_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator
         motion[:, 2] += rng.uniform(-8, 8, 2)
         mixed[1] = exposure * cv2.warpAffine(mixed[1], motion, mixed[1].shape, flags=cv2.INTER_LANCZOS4)
     frame = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
-    return [_saved(picture, "JPEG" if "JPEG" in case else "PNG", 75) for picture in mixed[frame]], sources[frame]
+    return [saved(picture, 75 if "JPEG" in case else None) for picture in mixed[frame]], sources[frame]
 
 
 def sir(outputs: np.ndarray, sources: np.ndarray) -> float:
@@ -79,13 +80,15 @@ CAMERA_CASES = {
     "with grain": "plain",
     "bent tone curves": "light",
     "one scene out of focus once": "plain",
+    "highlights burnt out": "plain",
+    "the reflection is uneven": "plain",
 }
 EDGE = 18  # pixels at the border, which a hand-held second shot can miss
 BLUR = 1.5  # pixels; grain finer than this does not count against a result
 
 
-def camera_case(case: str, photographs: list[np.ndarray], rng: np.random.Generator) -> tuple[list[bytes], np.ndarray]:
-    """Colour shots saved as JPEG 95, and their two scenes. No model in the product fits the last two cases."""
+def camera_shots(case: str, photographs: list[np.ndarray], rng: np.random.Generator) -> tuple[list[Pixels], np.ndarray]:
+    """Colour shots, and their two scenes. No model in the product fits the last four cases exactly."""
     scenes = [photographs[i].astype(np.float32) for i in rng.choice(len(photographs), 2, replace=False)]
     shots = photo_examples.shots(CAMERA_CASES[case], scenes, rng)
     if case == "with grain":
@@ -94,8 +97,13 @@ def camera_case(case: str, photographs: list[np.ndarray], rng: np.random.Generat
         shots = [shot - rng.uniform(0.04, 0.12) * np.sin(2 * np.pi * shot) for shot in shots]
     elif case == "one scene out of focus once":
         shots[1] += 0.6 * (cv2.GaussianBlur(scenes[1], (0, 0), rng.uniform(2, 6)) - scenes[1])
+    elif case == "highlights burnt out":
+        shots[1] *= rng.uniform(1.15, 1.45)
+    elif case == "the reflection is uneven":
+        bumps = cv2.resize(rng.uniform(-1, 1, (3, 3)), shots[1].shape[1::-1], interpolation=cv2.INTER_CUBIC)
+        shots[1] += rng.uniform(0.03, 0.12) * bumps[..., None] * (scenes[1] - scenes[0])
     frame = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-    return [_saved(shot[frame], "JPEG", 95) for shot in shots], np.stack([scene[frame] for scene in scenes])
+    return [shot[frame].astype(np.float32) for shot in shots], np.stack([scene[frame] for scene in scenes])
 
 
 def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
@@ -115,7 +123,8 @@ def _purity(output: np.ndarray, scene: np.ndarray) -> float:
     return float(10 * np.log10(curves.var(axis=1).sum() / (seen - curves).var(axis=1).sum()))
 
 
-def _saved(picture: np.ndarray, kind: str, quality: int) -> bytes:
+def saved(picture: np.ndarray, quality: int | None) -> bytes:
+    """As a JPEG of this quality, or a PNG."""
     file, levels = io.BytesIO(), np.rint(np.clip(picture, 0, 1) * 255).astype(np.uint8)
-    Image.fromarray(levels).save(file, kind, quality=quality, compress_level=1)
+    Image.fromarray(levels).save(file, "JPEG" if quality else "PNG", quality=quality, compress_level=1)
     return file.getvalue()

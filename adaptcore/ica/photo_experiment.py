@@ -16,7 +16,7 @@ from adaptcore.files import memory, raster
 from adaptcore.files.images import Picture
 from adaptcore.ica import photo_examples, photo_inputs
 from adaptcore.ica.experiment import PICTURES
-from adaptcore.ica.photo_inputs import Upload
+from adaptcore.ica.photo_inputs import MIXED_SIDE, Upload
 from adaptcore.lab import charts
 from adaptcore.lab.caching import shared
 from adaptcore.lab.intervals import Estimate
@@ -29,7 +29,6 @@ from adaptcore.tools.pictures.fitting import RELIABLE_DB
 from adaptcore.tools.pictures.outputs import ENCODING_COPIES, Outputs
 from adaptcore.tools.pictures.separation import MOST_IMAGES, Separation, read_shots, separate_images
 
-SAMPLE_SIDE = 384  # pictures that are mixed here have this area, so that they can follow a slider
 GIVEN = {
     "samples": "Mix the samples",
     "example": "A camera's shots: examples",
@@ -180,7 +179,7 @@ class Result:
 
 @shared(8)
 def _samples(names: tuple[str, ...]) -> list[Picture]:
-    pixels = (raster.cover(raster.to_float(samples.sample(name).pixels), SAMPLE_SIDE, SAMPLE_SIDE) for name in names)
+    pixels = (raster.cover(raster.to_float(samples.sample(name).pixels), MIXED_SIDE, MIXED_SIDE) for name in names)
     return photo_inputs.alike(list(map(Picture, pixels, names)))
 
 
@@ -205,13 +204,13 @@ def _separations(settings: Settings, inputs: list[Picture]) -> dict[str, Separat
 def run(settings: Settings, uploads: Sequence[Upload | Picture] = ()) -> Result:
     uploads, truth = uploads if settings.needs_uploads else (), None
     if settings.needs_uploads:
-        inputs = read_shots(photo_inputs.previews(uploads))
+        inputs = read_shots((photo_inputs.to_mix if settings.mixed_here else photo_inputs.previews)(uploads))
     elif settings.given == "example":
         inputs = photo_examples.example(settings.example, settings.seed)
     else:
         inputs = _samples(settings.pictures)
     if settings.mixed_here:
-        clean = photo_inputs.alike([photo_inputs.smaller(inputs[0], SAMPLE_SIDE), *inputs[1:]])
+        clean = photo_inputs.alike(inputs)
         truth = photo_inputs.matrix(settings.mixing, len(clean)) * list(map(photo_inputs.deviation, clean))
         inputs = _mixed(settings, clean)
     result = Result(settings, uploads, inputs, truth, _separations(settings, inputs))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from adaptcore.files import File, images, raster
 from adaptcore.files.images import Picture
 from adaptcore.tools.leaves.separation import WORKING_SIDE
 from adaptcore.tools.pictures import geometry
-from adaptcore.tools.pictures.fitting import Mixture
+from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.outputs import strips
 from adaptcore.tools.pictures.shots import BLANK
 from adaptcore.tools.pictures.stack import WORKING_PIXELS, Layer
+
+MIXED_SIDE = 384  # pictures that are mixed here have this area, so that they can follow a slider
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,10 @@ class Upload:
 
     file: File
     previews: list[Picture]
+
+    @cached_property
+    def to_mix(self) -> list[Picture]:
+        return [smaller(one, MIXED_SIDE) for one in self.previews]
 
 
 def read(file: File) -> Upload:
@@ -36,6 +43,10 @@ def read(file: File) -> Upload:
 
 def previews(uploads: Sequence[Upload | Picture]) -> list[Picture]:
     return [one for upload in uploads for one in (upload.previews if isinstance(upload, Upload) else [upload])]
+
+
+def to_mix(uploads: Sequence[Upload | Picture]) -> list[Picture]:
+    return [one for up in uploads for one in (up.to_mix if isinstance(up, Upload) else [smaller(up, MIXED_SIDE)])]
 
 
 def originals(uploads: Sequence[Upload | Picture]) -> list[Picture]:

@@ -140,6 +140,12 @@ def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: s
     )
 
 
+def bars(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: str) -> Trace:
+    """An upright line from low to high at each x. Plotly's own error bars cannot be redrawn quickly."""
+    ends = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
+    return guide(x.repeat(3), ends, "", colour, "solid") | {"legendgroup": group}
+
+
 def axis(title: str, low: float, high: float, log: bool = False, **style: Any) -> dict[str, Any]:
     """Always with a range, so that it holds still during a drag."""
     limits = [float(np.log10(low)), float(np.log10(high))] if log else [float(low), float(high)]

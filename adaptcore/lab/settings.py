@@ -207,8 +207,8 @@ class BaseSettings(metaclass=_Upgrading):
         """These fields, with the rest at their defaults: a cache key for work that depends on nothing else."""
         return type(self)(**{name: getattr(self, name) for name in names})
 
-    def draft(self, moved: Collection[str]) -> Self:
-        """Settings quick enough to follow a drag of the sliders named in `moved`."""
+    def draft(self, moved: Collection[str], runs: int = 1) -> Self:
+        """Settings quick enough to follow a drag of the sliders named in `moved`, with so many runs a frame."""
         return self
 
     @property

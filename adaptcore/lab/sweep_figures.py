@@ -123,10 +123,11 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
     ends = np.power(10.0, y_axis["range"]) if y_axis["type"] == "log" else np.array(y_axis["range"])
     for i, (method, spare) in enumerate(zip(methods.values(), cycle(zip(charts.SERIES, charts.DASHES, strict=True)))):
         (colour, dash), (value, low, high) = styles.get(method, spare), estimates[i]
-        bars = {"array": charts.packed(high - value), "arrayminus": charts.packed(value - np.maximum(low, ends[0]))}
+        places = x if joined else x + DODGE * (i - (len(methods) - 1) / 2)
+        traces.append(charts.bars(places, np.maximum(low, ends[0]), high, colour, method))
         traces.append(
             charts.line(
-                x if joined else x + DODGE * (i - (len(methods) - 1) / 2),
+                places,
                 value,
                 method,
                 colour,
@@ -134,7 +135,7 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
                 dash,
                 mode="lines+markers" if joined else "markers",
                 marker={"color": colour, "size": 6 if joined else 10, "symbol": i},
-                error_y=bars | {"symmetric": False, "color": colour, "thickness": 1.2, "width": 3},
+                legendgroup=method,
                 text=_hover(sweep, estimates[i]),
                 hoverinfo="text+name",
             )

@@ -62,8 +62,8 @@ class Settings(Sweepable, Model):
     def needs_uploads(self) -> bool:
         return self.own and self.view == "table"
 
-    def draft(self, moved: Collection[str]) -> Self:
-        quick = super().draft(moved)
+    def draft(self, moved: Collection[str], runs: int = 1) -> Self:
+        quick = super().draft(moved, runs)
         return quick.but(trials=min(quick.trials, SEVERAL_DRAFT_TRIALS)) if self.view == "several" else quick
 
     def in_three_dimensions(self) -> Model:

@@ -82,13 +82,14 @@ class Blocks:
         self.R = self.unit.T.astype(float) @ self.unit / len(self.unit)
         self.eigenvalues, self.eigenvectors = np.linalg.eigh(self.R)
 
-    def removed(self, basis: Floats) -> Pixels:
-        """The part of the picture that lies in the span of these orthonormal columns."""
-        rows = self.centred @ (basis @ basis.T).astype(np.float32)
-        whole = (
-            rows.reshape(self._grid).transpose(0, 3, 1, 4, 2).reshape(self._grid[0] * SIDE, self._grid[1] * SIDE, -1)
-        )
-        return whole[: self.original.shape[0], : self.original.shape[1]].reshape(self.original.shape)
+    def removed(self, basis: Floats, reduction: int = 1) -> Pixels:
+        """The part of the picture that lies in the span of these orthonormal columns; smaller by a divisor of 8."""
+        (rows, columns, colours, *_), side = self._grid, SIDE // reduction
+        projector = (basis @ basis.T).reshape(-1, side, reduction, side, reduction).mean(axis=(2, 4))
+        blocks = self.centred @ projector.reshape(SIDE**2, -1).astype(np.float32)
+        whole = blocks.reshape(rows, columns, colours, side, side).transpose(0, 3, 1, 4, 2)
+        height, width = (length // reduction for length in self.original.shape[:2])
+        return whole.reshape(rows * side, columns * side, *self.original.shape[2:])[:height, :width]
 
     def without(self, basis: Floats) -> Pixels:
         return self.original - self.removed(basis)

@@ -1,25 +1,24 @@
 """Pictures with their minor components removed, and the patterns that were learnt."""
 
 import math
-from weakref import WeakKeyDictionary
+from functools import cache, partial
 
 import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.mca.kernels import Rule
+from adaptcore.files import raster
 from adaptcore.lab import charts, viewer
 from adaptcore.lab.charts import Board, Panel
 from adaptcore.lab.experiment import Experiment
 from adaptcore.mca import one_update
 from adaptcore.mca.experiment import PAPER_P
-from adaptcore.mca.image_experiment import SIDE, TABLE_1, Blocks, Result, Settings, files, run, trial
+from adaptcore.mca.image_experiment import SIDE, TABLE_1, Result, Settings, files, run, trial
 from adaptcore.mca.lessons import IMAGE
 
 GAIN = 3  # what is removed is too faint to see without it
 PREVIEW_SIDE = 400  # pixels: three share a row, and a zoom fetches the rest
 STYLES = {"learnt": (charts.BLUE, "solid"), "exact": (charts.GREY, "dot")}
-
-_kept: WeakKeyDictionary[Blocks, tuple[int, np.ndarray]] = WeakKeyDictionary()  # goes when its upload does
 
 
 def board(result: Result, playhead: float = 1.0) -> Board:
@@ -28,13 +27,10 @@ def board(result: Result, playhead: float = 1.0) -> Board:
         return Board(_strip(result))
     index = charts.upto(len(learning.steps), playhead)
     basis, clock = learning.basis(index), f"step {learning.steps[index]:,}"
-    original, removed = blocks.original, blocks.removed(basis)
-    views = [
-        viewer.View(f"learnt: error {blocks.error(basis):.1f}%", original - removed, original, "original"),
-        viewer.View(f"what was removed, ×{GAIN}", 0.5 + GAIN * removed),
-        viewer.View(f"exact: error {blocks.error(result.exact_basis):.1f}%", _exact(result)),
-    ]
-    panels = [viewer.panel("The picture without its minor components", views, side=PREVIEW_SIDE)]
+    sides = blocks.original.shape[:2]
+    views = _views(result, basis, 2 if max(sides) >= 2 * PREVIEW_SIDE and min(sides) >= SIDE else 1)
+    full = cache(partial(_views, result, basis))
+    panels = [viewer.panel("The picture without its minor components", views, full=full, side=PREVIEW_SIDE)]
     if result.settings.view == "patterns":
         sheets = [_sheet(learning.path[index][::-1]), _sheet(result.exact_basis.T)]
         patterns = charts.gallery(
@@ -50,13 +46,16 @@ def explain(result: Result, playhead: float) -> list[str]:
     return one_update.lines(trial(result.blocks, settings), Rule(settings.eta, settings.p), step, "One block")
 
 
-def _exact(result: Result) -> np.ndarray:
-    """The exact reconstruction, which only r changes."""
-    blocks, r = result.blocks, result.settings.r
-    kept = _kept.get(blocks)
-    if kept is None or kept[0] != r:
-        kept = _kept[blocks] = r, blocks.without(result.exact_basis)
-    return kept[1]
+def _views(result: Result, basis: Floats, reduction: int = 1) -> list[viewer.View]:
+    blocks = result.blocks
+    removed, exact = (blocks.removed(one, reduction) for one in (basis, result.exact_basis))
+    height, width = removed.shape[:2]
+    original = raster.resize(blocks.original[: height * reduction, : width * reduction], width, height)
+    return [
+        viewer.View(f"learnt: error {blocks.error(basis):.1f}%", original - removed, original, "original"),
+        viewer.View(f"what was removed, ×{GAIN}", 0.5 + GAIN * removed),
+        viewer.View(f"exact: error {blocks.error(result.exact_basis):.1f}%", original - exact),
+    ]
 
 
 def _strip(result: Result) -> list[Panel]:

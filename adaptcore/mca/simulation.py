@@ -128,9 +128,9 @@ class Model(BaseSettings):
             self.seed,
         )
 
-    def draft(self, moved: Collection[str]) -> Self:
+    def draft(self, moved: Collection[str], runs: int = 1) -> Self:
         step_cost = 100 + self.n * self.r * (self.n + 4 * self.r) / 4
-        return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost))))
+        return self.but(trials=min(self.trials, max(2, int(DRAFT_WORK / self.steps / step_cost / runs))))
 
 
 @kernel

@@ -114,10 +114,10 @@ class Settings(Sweepable, Scenario):
     def work(self) -> float:
         return len(self.racing()) * self.trials * self.samples * (self.taps**2 + 600)
 
-    def draft(self, moved: Collection[str]) -> Self:
+    def draft(self, moved: Collection[str], runs: int = 1) -> Self:
         # New signals leave no curve in the cache, so they get fewer trials.
         affordable = DRAFT_WORK * (1 if Scenario.specs().keys().isdisjoint(moved) else 0.3)
-        return self.but(trials=min(self.trials, max(2, int(self.trials * affordable / self.work))))
+        return self.but(trials=min(self.trials, max(2, int(self.trials * affordable / self.work / runs))))
 
 
 def _without_lists(stored: dict[str, Any]) -> dict[str, Any]:

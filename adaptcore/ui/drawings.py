@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from adaptcore import catalog
@@ -47,19 +47,26 @@ class SingleRun:
         """A drag's last result is usually the one that the next script run asks for."""
         return self._visit.remember("result", (settings, *self._uploads), partial(catalog.run, settings, self._uploads))
 
+    @cached_property
+    def _own_surroundings(self) -> object:
+        return self._surroundings(self.result)
+
     def frame(self, request: Request) -> frames.Frame:
         result, board, remark = self.result, self._board, ""
         if request.moved:
             full = dragged(result.settings, request.moved)
             draft = full.draft(request.moved)
-            remark = "" if draft == full else f"Preview with {draft.values()['trials']} trials; let go for all. "
-            result = self._run(draft)
+            result, remark = self._run(draft), _preview_remark(draft, full)
         if request.moved or request.playhead < 1:
             board = pins.beside(catalog.board(result, request.playhead), result, self._pinned)
         if request.explaining:
             board = _with_explanation(board, catalog.explain(result, request.playhead))
-        enough = request.moved and not remark and self._surroundings(result) == self._surroundings(self.result)
+        enough = request.moved and not remark and self._surroundings(result) == self._own_surroundings
         return frames.of(board, remark + result.summary, result.ok) | {"needsNoRun": bool(enough)}
+
+
+def _preview_remark(draft: BaseSettings, full: BaseSettings) -> str:
+    return "" if draft == full else f"Preview with {draft.values()['trials']} trials; let go for all. "
 
 
 def _with_explanation(board: Board, lines: Sequence[str]) -> Board:
@@ -78,7 +85,11 @@ class GrowingSweep:
 
     def frame(self, request: Request) -> frames.Frame:
         try:
-            return sweeping.frame(self._visit, dragged(self.result.settings, request.moved), self._uploads)
+            full = dragged(self.result.settings, request.moved)
+            cells_stay = request.moved.keys() <= self.result.axes.keys()
+            draft = full if cells_stay else full.draft(request.moved, self.result.size)
+            frame = sweeping.frame(self._visit, draft, self._uploads)
+            return frame | {"summary": _preview_remark(draft, full) + frame["summary"]}
         except InputError as error:
             return frames.refusal(error)
 

@@ -38,6 +38,7 @@ class Panel {
     this.save = element("button", { textContent: "SVG", title: "Download as a vector figure", onclick: () => this.download() });
     this.node = element("figure", {}, element("figcaption", {}, element("span", { textContent: title }), this.save), this.body);
     this.title = title;
+    this.rescalings = 0;
     this.sight = new IntersectionObserver((changes) => (this.inSight = changes.at(-1).isIntersecting));
     this.sight.observe(this.body);
     this.resize = new ResizeObserver(() => {
@@ -77,6 +78,7 @@ class Panel {
     const structure = JSON.stringify([withoutMovingParts(figure), theme, width, height]);
     const before = this.figure;
     this.figure = figure;
+    this.rescalings += !before || rescaledAxes(before, figure).length;
     try {
       if (structure === this.structure) return redraw(this.body, before, figure);
     } catch {
@@ -84,6 +86,7 @@ class Panel {
     }
     this.body.style.height = `${height}px`;
     const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
+    for (const name of AXES) if (layout[name]) layout[name].uirevision = this.rescalings; // a new range ends a zoom
     const camera = this.body._fullLayout?.scene?._scene?.getCamera();
     if (camera) layout.scene.camera = camera;
     if (matchMedia("(pointer: coarse)").matches && !layout.scene) layout.dragmode = false; // let fingers scroll

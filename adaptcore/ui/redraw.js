@@ -1,9 +1,16 @@
-// Redraws a chart in which only the scatter traces' points and text, and the pictures, have changed.
+// Redraws a chart in which only the scatter traces' points and text, the pictures and the axes' ranges have changed.
 // Plotly's public updates check every attribute again, which takes five times as long as the drawing.
 
+const AXES = ["xaxis", "yaxis"];
+
 function withoutMovingParts({ data, layout }) {
-  const traces = data.map((trace) => (trace.type === "scatter" && !trace.error_y ? { ...trace, x: 0, y: 0, text: 0 } : trace));
-  return [traces, { ...layout, images: layout.images?.map((image) => ({ ...image, source: 0 })) }];
+  const traces = data.map((trace) => (trace.type === "scatter" ? { ...trace, x: 0, y: 0, text: 0 } : trace));
+  const axes = Object.fromEntries(AXES.map((name) => [name, { ...layout[name], range: 0 }]));
+  return [traces, { ...layout, ...axes, images: layout.images?.map((image) => ({ ...image, source: 0 })) }];
+}
+
+function rescaledAxes(before, now) {
+  return AXES.filter((name) => String(now.layout[name]?.range) !== String(before.layout[name]?.range));
 }
 
 function unpack({ bdata, dtype }) {
@@ -13,7 +20,7 @@ function unpack({ bdata, dtype }) {
   return new { f4: Float32Array, f8: Float64Array }[dtype](bytes.buffer);
 }
 
-// The two steps of Plotly.animate that remain: the trace's `calc`, then `plot`.
+// The two steps of Plotly.animate that remain are each trace's `calc`, here, and then `plot`.
 function movePoints(chart, before, now) {
   const print = ({ x, y, text }) => x.bdata + y.bdata + text;
   const moved = [...now.keys()].filter((i) => now[i].type === "scatter" && print(now[i]) !== print(before[i]));
@@ -26,11 +33,14 @@ function movePoints(chart, before, now) {
     chart.calcdata[i] = trace._module.calc(chart, trace);
     Object.assign(chart.calcdata[i][0], { t: {}, trace });
   }
+  return moved;
+}
+
+function plotPoints(chart, moved, now) {
   // Traces of other types too, because `plot` removes a layer that holds none of those it is given.
   const shown = moved.filter((i) => chart._fullData[i].visible === true);
   const drawn = [...now.keys()].filter((i) => now[i].type !== "scatter" || shown.includes(i));
   if (shown.length) chart._fullData[shown[0]]._module.basePlotModule.plot(chart, drawn, { duration: 0 });
-  return moved.length;
 }
 
 function swapPictures(chart, before = [], now = []) {
@@ -45,5 +55,10 @@ function swapPictures(chart, before = [], now = []) {
 
 // Returns whether anything changed.
 function redraw(chart, before, now) {
-  return movePoints(chart, before.data, now.data) + swapPictures(chart, before.layout.images, now.layout.images) > 0;
+  const moved = movePoints(chart, before.data, now.data);
+  const rescaled = rescaledAxes(before, now);
+  // Given nothing but ranges, `relayout` skips the checks too, and plots every trace.
+  if (rescaled.length) Plotly.relayout(chart, Object.fromEntries(rescaled.map((name) => [`${name}.range`, [...now.layout[name].range]])));
+  else plotPoints(chart, moved, now.data);
+  return moved.length + rescaled.length + swapPictures(chart, before.layout.images, now.layout.images) > 0;
 }

@@ -152,7 +152,7 @@ class Viewer extends Panel {
     this.views.forEach((view, index) => this.renderWindow(layout, view, index));
     this.magnification.textContent = `${+this.zoom.toFixed(1)}×`;
     this.node.classList.toggle("ac-zoomed", this.zoom > 1);
-    const structure = JSON.stringify(withoutMovingParts({ data: [], layout }));
+    const structure = JSON.stringify([withoutMovingParts({ data: [], layout }), AXES.map((name) => layout[name]?.range)]);
     if (structure === this.structure) swapPictures(this.body, this.images, layout.images);
     else {
       this.body.style.height = `${height}px`;

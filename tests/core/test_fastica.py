@@ -224,7 +224,13 @@ def test_bad_input_names_its_cause(call, cause):
         call()
 
 
-@pytest.mark.parametrize("lam", [1e-185, -1e-9, 1e200])
-def test_a_lam_whose_square_is_lost_in_rounding_is_refused(rng, lam):
+def test_a_lam_whose_square_overflows_is_refused(rng):
     with pytest.raises(InputError, match="lam"):
-        FastICA(method="third-order", lam=lam).fit(rng.laplace(size=(500, 2)))
+        FastICA(method="third-order", lam=1e200).fit(rng.laplace(size=(500, 2)))
+
+
+@pytest.mark.parametrize("lam", [1e-185, -1e-9])
+def test_a_lam_whose_square_is_lost_in_rounding_takes_the_steps_that_small_ones_tend_to(rng, lam):
+    X = rng.laplace(size=(5000, 2))
+    tiny, small = (FastICA(method="third-order-descent", lam=one, polish=False).fit(X) for one in (lam, 1e-2))
+    np.testing.assert_allclose(tiny.extractions_[0].path[:5], small.extractions_[0].path[:5], atol=1e-4)

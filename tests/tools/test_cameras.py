@@ -13,6 +13,10 @@ from adaptcore import InputError, load_image, separate_images
 from adaptcore.files import images, raster
 from adaptcore.ica import photo_examples
 from adaptcore.tools.leaves.example import printed_page
+from adaptcore.tools.pictures import geometry
+from adaptcore.tools.pictures.fades import find_fade
+from adaptcore.tools.pictures.fitting import FADE_EVIDENCE
+from adaptcore.tools.pictures.shots import Shots
 from benchmarks.mixtures import purity
 
 SCENES = photographs("astronaut", "coffee", colour=True)
@@ -119,6 +123,62 @@ def test_a_burnt_out_shot():
     found = separate_images([first, np.minimum(1.25 * second, 1)])
     assert "Image 2 is burnt out in" in found.notes[-1]
     assert sir(found.sources, scenes) > 30
+
+
+def overexposed(scenes, exposure):
+    first, second = np.tensordot(MIXING, scenes, 1)
+    return separate_images([first, np.minimum(exposure * second, 1)])
+
+
+def test_burnt_out_detail_goes_to_the_scene_whose_edges_run_into_it():
+    scenes = np.stack([np.tile(np.linspace(0.4, 0.9, 320), (320, 1)), GREY[0]])
+    scenes[0, 200:] *= 0.3 + 0.7 * GREY[1][200:]
+    found = overexposed(scenes, 1.4)
+    assert "burnt out" in found.notes[-1]
+    assert purity(list(map(raster.to_colour, found.sources)), np.float32(list(map(raster.to_colour, scenes)))) > 24
+
+
+def test_a_large_burnt_out_area_with_both_scenes_in_it_is_doubted_and_named():
+    scenes = 0.6 * GREY
+    scenes[:, :130] += 0.4
+    found = overexposed(scenes, 1.5)
+    assert not found.reliable
+    assert "highlights are burnt out" in found.verdict
+
+
+def test_a_faint_scene_is_not_dropped_from_a_reliable_result():
+    scenes = photographs("astronaut", "coffee", "camera")
+    scenes[2] = 0.5 + 0.25 * cv2.GaussianBlur(scenes[2] - 0.5, (0, 0), 4)
+    shots = mix(scenes, 0.2 + 0.4 * np.eye(3))
+    assert len(separate_images(shots).sources) == 3
+    assert "a higher number of scenes" in separate_images(shots, scenes=2).verdict
+
+
+@pytest.mark.parametrize("red", [1.0, 0.92])
+def test_colours_are_unmixed_apart_just_when_they_differ(red):
+    shots = photo_examples.shots("plain", list(SCENES), np.random.default_rng(1))
+    shots[1][..., 0] *= red
+    found = separate_images([saved(raster.to_levels(shot), "JPEG", quality=90) for shot in shots])
+    assert any("white balance" in note for note in found.notes) == (red < 1)
+
+
+@pytest.mark.parametrize("slope", [0.0, -0.15, 0.3])
+def test_a_fade_s_size_is_found_within_its_stated_error(slope):
+    x = np.linspace(-1, 1, 320)
+    pair = [0.7 * GREY[0] + 0.3 * GREY[1], 0.35 * GREY[0] + 0.6 * (1 + slope * x) * GREY[1]]
+    everywhere, pixels = np.ones((320, 320), np.float32), [np.float32(np.rint(255 * one) / 255) for one in pair]
+    fade = find_fade(Shots(pixels, everywhere, everywhere, geometry.to_frame((320, 320))), np.array([0.5, 2.0]))
+    error = np.sqrt(fade.noise[1, 0, 0] + fade.misfit[1, 0, 0])
+    assert abs(fade.ratios[1, 1] - 2 * slope) < 3 * error < 0.15
+    assert (fade.evidence > FADE_EVIDENCE) == bool(slope)
+
+
+def test_noise_that_the_tone_curve_lifts_out_of_a_dark_scene_is_counted():
+    scenes = np.float32([0.75 + 0.25 * SCENES[0], 0.25 * SCENES[1]])
+    shots = photo_examples.shots("light", list(scenes), np.random.default_rng(0))
+    found = separate_images([saved(raster.to_levels(shot), "JPEG", quality=95) for shot in shots], linear=True)
+    assert purity(found.sources, scenes) < 18
+    assert "grainy" in found.verdict
 
 
 def test_a_black_level_is_found_or_taken_from_the_file():

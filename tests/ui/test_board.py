@@ -46,7 +46,7 @@ def test_curves_follow_a_drag_keep_the_zoom_and_end_on_the_final_value(visit):
 
 # What each 2-D chart shows, beside what Plotly draws from the same data in a new chart.
 SHOWN_AND_FRESH = """async () => {
-  const drawn = ":is(.scatterlayer, .heatmaplayer, .imagelayer) :is(path, text, image)";
+  const drawn = ":is(.scatterlayer, .heatmaplayer, .imagelayer, .xaxislayer-above) :is(path, text, image)";
   const marks = (chart) => [...chart.querySelectorAll(drawn)].map(
     (node) => String([node.getAttribute("d"), node.getAttribute("transform"), node.textContent, node.href?.baseVal])
   ).sort();
@@ -71,6 +71,8 @@ SHOWN_AND_FRESH = """async () => {
         ("/image-mca?view=patterns", "p", None),
         ("/sparse-filter", "α", "RLS"),
         ("/sparse-filter?view=shape&trials=2", "λ", None),
+        ("/sparse-filter?view=sweep&trials=2", "α", "RLS"),
+        ("/separate-signals", "From", None),
     ],
 )
 def test_a_quick_redraw_shows_what_a_full_one_would(visit, path, label, hide):

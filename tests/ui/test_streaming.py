@@ -78,3 +78,4 @@ def test_a_drag_that_needs_new_signals_previews_from_fewer_trials():
     settings = sparse.Settings()
     assert settings.draft(["alpha"]) == settings
     assert settings.draft(["sparsity"]) == settings.but(trials=10)
+    assert 2 <= settings.draft(["alpha"], runs=9).trials < 10

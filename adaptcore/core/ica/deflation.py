@@ -15,7 +15,8 @@ from adaptcore.core.ica.whitening import Samples
 
 FIRST_TURN = math.pi / 8
 FLATTEST = 1e-12  # stands in for a J of exactly 0
-SMALLEST_LAM = 1e-4  # the step divides its rounding error by λ²
+LARGEST_LAM = 1e4
+SMALLEST_LAM = 1e-3  # the step divides its rounding error by λ², and has all but reached its limit here
 COVERED = 1e-6  # a start with less than this share of its length outside the earlier components is no start
 
 
@@ -39,9 +40,9 @@ class Extraction:
 
 
 def checked_lam(lam: object) -> float:
-    if abs(value := checks.number("lam", lam, -1 / SMALLEST_LAM, 1 / SMALLEST_LAM)) < SMALLEST_LAM:
-        raise InputError(f"lam must not be 0, or within {SMALLEST_LAM:g} of it: the third-order step divides by λ².")
-    return value
+    if (value := checks.number("lam", lam, -LARGEST_LAM, LARGEST_LAM)) == 0:
+        raise InputError("lam must not be 0: the third-order step divides by λ².")
+    return math.copysign(max(abs(value), SMALLEST_LAM), value)
 
 
 def extract_all(data: Samples, starts: Floats, rule: Rule) -> tuple[Floats, list[Extraction]]:

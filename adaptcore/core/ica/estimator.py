@@ -39,7 +39,7 @@ class FastICA(Transformer):
         method: "auto" turns all components at once by quasi-Newton steps, and converges on real recordings.
             The paper's "newton" (standard FastICA), "third-order" and "third-order-descent" find one at a time.
         contrast: "logcosh", "gauss" or "kurtosis".
-        lam: λ of the third-order step; any number that is not near 0.
+        lam: λ of the third-order step; any number but 0, up to ±10⁴.
         descent_steps: steepest-descent steps before the first iteration of "third-order-descent".
         polish: finish the paper's method on all components at once, which is more accurate.
             False is the paper's algorithm, and makes "auto" mean "third-order-descent".

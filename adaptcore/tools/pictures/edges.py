@@ -39,7 +39,8 @@ LONGEST_STEP = 0.2  # of a leak; Newton's linearisation holds no further
 SETTLED = 1e-4  # a leak 80 dB down
 WELL_POSED = 1e-3  # keeps a pair's determinant from 0 when both outputs have their edges in the same places
 OVERCONFIDENCE = 3.0  # the coarse scales share their pixels, so their errors are larger than they seem
-COLOUR_SPREAD = 0.1  # the leak that a change of white balance typically causes
+BALANCE_SPREAD = 0.1  # by which a change of white balance typically scales a shot's colour
+COLOUR_SPREAD = 0.02  # the leak in one colour that lights of different tints add to that
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Edges:
     coarse: Patches
 
 
-def _average(pixels: np.ndarray, size: int) -> np.ndarray:
+def average(pixels: np.ndarray, size: int) -> np.ndarray:
     rows, columns = pixels.shape[0] // size, pixels.shape[1] // size
     return cv2.resize(pixels[: rows * size, : columns * size], (columns, rows), interpolation=cv2.INTER_AREA)
 
@@ -77,11 +78,11 @@ def _differences(greys: list[Pixels], usable: Pixels, reduction: int) -> tuple[P
     """Across and down, with a spare row and column for the lag; and where all their pixels are usable."""
     if reduction == 4:  # a plain box would let JPEG's ringing through
         greys = [np.asarray(cv2.GaussianBlur(grey, (7, 7), 1.2)) for grey in greys]
-    small = np.stack([_average(grey, reduction) for grey in greys])
+    small = np.stack([average(grey, reduction) for grey in greys])
     # Broad shading, such as two skies, is alike in unrelated scenes.
     small -= np.stack([cv2.GaussianBlur(one, (0, 0), 2.0, borderType=cv2.BORDER_REPLICATE) for one in small])
     corner = small[:, :-1, :-1]
-    good = cv2.erode(_average(usable, reduction), np.ones((3, 3), np.uint8), anchor=(0, 0))[:-2, :-2]
+    good = cv2.erode(average(usable, reduction), np.ones((3, 3), np.uint8), anchor=(0, 0))[:-2, :-2]
     return small[:, :-1, 1:] - corner, small[:, 1:, :-1] - corner, good.astype(np.float32)
 
 
@@ -92,13 +93,13 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
             continue
         across, down, good = _differences(greys, usable, scale.reduction)
         a, d, next_a, next_d = across[:, :-1, :-1], down[:, :-1, :-1], across[:, 1:, :-1], down[:, :-1, 1:]
-        keep = _average(good, scale.patch) > WHOLE
+        keep = average(good, scale.patch) > WHOLE
         energy, lagged = np.empty((2, n, n, keep.sum()))
         for i in range(n):
             for j in range(i + 1):
-                energy[i, j] = energy[j, i] = _average(a[i] * a[j] + d[i] * d[j], scale.patch)[keep]
+                energy[i, j] = energy[j, i] = average(a[i] * a[j] + d[i] * d[j], scale.patch)[keep]
                 both_ways = a[i] * next_a[j] + a[j] * next_a[i] + d[i] * next_d[j] + d[j] * next_d[i]
-                lagged[i, j] = lagged[j, i] = _average(both_ways, scale.patch)[keep] / 2
+                lagged[i, j] = lagged[j, i] = average(both_ways, scale.patch)[keep] / 2
         rows, columns = np.nonzero(keep)
         products = scale.lagged * lagged + (1 - scale.lagged) * energy
         noise = np.full(rows.size, scale.caution * (level / scale.reduction) ** 2 / 3)
@@ -110,13 +111,13 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
     return Patches(*(np.concatenate(part, axis=-1) for part in zip(empty, *parts, strict=True)))
 
 
-def _grey_level(greys: list[Pixels]) -> float:
+def grey_level(greys: list[Pixels]) -> float:
     return float(np.mean([cv2.meanStdDev(grey)[1] for grey in greys])) / LEVELS
 
 
 def coarse_patches(greys: list[Pixels], usable: Pixels) -> Patches:
     """`usable` is 1 at the pixels to learn from, and 0 elsewhere."""
-    level = _grey_level(greys)
+    level = grey_level(greys)
     coarse = _patches(greys, usable, COARSE, level)
     return coarse if len(coarse) >= FEWEST_PATCHES else _patches(greys, usable, TINY, level)
 
@@ -129,7 +130,7 @@ def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
         both = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
         return np.ascontiguousarray(both.T, float)
 
-    parts = samples, partial(_patches, greys, usable, FINE, _grey_level(greys)), partial(coarse_patches, greys, usable)
+    parts = samples, partial(_patches, greys, usable, FINE, grey_level(greys)), partial(coarse_patches, greys, usable)
     return Edges(*gather(call, parts, stage="Finding edges"))  # type: ignore[arg-type]
 
 
@@ -179,11 +180,19 @@ def refine(fine: Patches, coarse: Patches, start: Floats) -> tuple[Floats, bool]
     return W + (trust * gap) @ W, settled or bool(fine_settled and surprise < SURPRISING)
 
 
-def adjust(patches: Patches, W: Floats) -> Floats:
-    """W moved to suit one colour's patches, as far as they hold evidence: a scene may have no blue in it."""
-    W = _unit_rows(W)
-    own, variance, _ = _decorrelate(patches, W)
-    return W + (_gap(own, W) * COLOUR_SPREAD**2 / (COLOUR_SPREAD**2 + OVERCONFIDENCE * variance)) @ W
+def adjust(patches: Patches, W: Floats, basis: Floats) -> tuple[Floats, float]:
+    """W moved to suit one colour's patches, of `basis` · shots; and the log odds that it had to move.
+
+    A scene may have no blue in it. But a change of white balance moves all leaks together, so the others tell its own.
+    """
+    W, leaks, gap = _unit_rows(W), ~np.eye(len(W), dtype=bool), np.zeros((len(W), len(W)))
+    own, variance, _ = _decorrelate(patches, W @ basis.T)
+    seen, noise = _gap(own @ basis, W)[leaks], np.diag(OVERCONFIDENCE * variance[leaks])
+    by_shot = (W[:, None] * np.linalg.pinv(W).T)[leaks]
+    prior = BALANCE_SPREAD**2 * by_shot @ by_shot.T + COLOUR_SPREAD**2 * np.eye(len(seen))
+    gap[leaks] = prior @ np.linalg.solve(prior + noise, seen)
+    odds = seen @ (gap[leaks] / noise.diagonal()) - np.linalg.slogdet(prior + noise)[1] + np.log(noise.diagonal()).sum()
+    return W + gap @ W, float(odds / 2)
 
 
 def _gap(other: Floats, W: Floats) -> Floats:

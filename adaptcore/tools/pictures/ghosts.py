@@ -1,12 +1,9 @@
 """Ours: measuring what is wrong with the outputs, from the outputs alone.
 
 A ghost is one output's detail in another. Regress each output's detail on the ways in which another's can appear in
-it, trusting most the places where only that other has detail. Ghosts can be measured only at edges, while most of
-their power lies in smooth parts, so each kind counts with a weight. The weights were fitted on mixtures with a known
-truth; benchmarks/accuracy.py reports on other photographs.
+it, trusting most the places where only that other has detail.
 """
 
-from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
 import cv2
@@ -15,18 +12,19 @@ import numpy as np
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize, to_grey
 from adaptcore.tools.pictures import geometry
+from adaptcore.tools.pictures.flaws import CLEAREST, WEIGHTS, Flaws
 from adaptcore.tools.pictures.shots import WHOLE
 
-# Each kind of ghost: its terms in `_Detail.terms`, its weight, and a further weight for a faint scene. What the ghost
-# takes from that scene is missing there, which is the worse by the ratio of the two scenes' powers in the shots.
+# Each kind of ghost: its terms in `_Detail.terms`, and whether it counts by the hole that it leaves. What a ghost takes
+# from its own scene is missing there, which is the worse by the ratio of the two scenes' powers in the shots.
 KINDS = {
-    "even": (slice(0, 1), 0.19, 0.0),
-    "displaced": (slice(1, 4), 23.0, 0.0),
-    "fading": (slice(4, 6), 0.0, 0.0046),
-    "tone": (slice(6, 8), 1.0, 0.0),
+    "even": (slice(0, 1), False),
+    "displaced": (slice(1, 3), False),
+    "focus": (slice(3, 4), True),
+    "fading": (slice(4, 6), True),
+    "tone": (slice(6, 8), True),
 }
-LOCAL_TERMS, LOCAL_WEIGHT = slice(0, 4), 30.0  # an even or displaced ghost in one tile only
-HIDDEN_WEIGHT = 0.88  # for the ghosts of a faint scene that too few edges could rule out
+LOCAL_TERMS = slice(0, 4)  # an even, displaced or blurred ghost in one tile only
 LEAST_SHOWN = 0.25  # of a scene's strongest share; a first shot with less of it passes on no more error
 TILE = 32  # pixels a side
 HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
@@ -38,32 +36,6 @@ QUIET_SHARE = 10  # per cent; the flattest parts of a picture show its grain
 GRAIN_BLUR = 1.5  # pixels; finer grain is not seen at the size of a screen
 PATCH = 6  # pixels a side, in which `dependence` compares detail
 FAINT_DETAIL = 0.15  # of an output's usual detail; fainter is mostly rounding
-CLEAREST = 1e-6  # 60 dB
-
-
-@dataclass(frozen=True)
-class Flaws:
-    """Each kind of flaw's power in each output, over that output's own. `map` shows the ghosts in all outputs."""
-
-    powers: dict[str, Floats]
-    map: Pixels
-
-    def plus(self, **more: Floats | float) -> "Flaws":
-        added = {kind: np.broadcast_to(power, self.total.shape) for kind, power in more.items()}
-        return replace(self, powers=self.powers | added)
-
-    @property
-    def total(self) -> Floats:
-        return np.sum(list(self.powers.values()), axis=0)
-
-    @property
-    def worst(self) -> dict[str, float]:
-        """The powers in the worst output."""
-        return {kind: float(power[self.total.argmax()]) for kind, power in self.powers.items()}
-
-    @property
-    def clarity_db(self) -> float:
-        return float(10 * np.log10(1 / np.clip(self.total.max(), CLEAREST, 1)))
 
 
 def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
@@ -71,24 +43,20 @@ def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
     contrasts = [contrast(output, seen) for output in outputs]
     scenes = [_Scene(to_grey(output) / unit, seen) for output, unit in zip(outputs, contrasts, strict=True)]
     shown = np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0)) * contrasts
-    kinds = [*KINDS, "local", "hidden"]
+    kinds = [*KINDS, "local", "hidden"]  # hidden: the ghosts of a faint scene that too few edges could rule out
+    weights = np.array([WEIGHTS[kind] for kind in kinds])[:, None, None]
     tiles = np.zeros((len(scenes), len(kinds), *scenes[0].grid))
     for i, j in permutations(range(len(scenes)), 2):
         found = scenes[i].ghosts_of(scenes[j], (shown[i] / shown[j]) ** 2)
-        tiles[i] = max(tiles[i], found, key=np.sum)  # a sum over many scenes would be mostly chance
-    places = tiles[:, :-1].sum(axis=1).max(axis=0)
+        # A sum over many scenes would be mostly chance.
+        tiles[i] = max(tiles[i], found, key=lambda one: (weights * one).sum())
+    places = (weights * tiles)[:, :-1].sum(axis=1).max(axis=0)
     powers = dict(zip(kinds, tiles.mean(axis=(2, 3)).T, strict=True))
-    return Flaws(powers, np.minimum(places / max(PLAIN_GHOST, np.percentile(places, 95)), 1, dtype=np.float32))
-
-
-def difference(output: Pixels, other: Pixels, usable: Pixels) -> float:
-    """The share of an output's power that no tone curve of the other explains."""
-    keep = usable[::3, ::3] > 0  # a ninth of the pixels is plenty
-    y, x = (np.atleast_3d(one)[::3, ::3][keep].T.astype(float) for one in (output, other))
-    curves = np.polynomial.chebyshev.chebvander(2 * x - 1, 4)
-    normal = curves.mT @ curves + 1e-8 * np.eye(curves.shape[-1])  # a flat colour has no curve
-    explained = curves @ np.linalg.solve(normal, curves.mT @ y[..., None])
-    return float((y - explained[..., 0]).var(axis=1).sum() / (y.var(axis=1).sum() + 1e-20))
+    return Flaws(
+        powers,
+        np.square(contrasts),
+        np.minimum(places / max(PLAIN_GHOST, np.percentile(places, 95)), 1, dtype=np.float32),
+    )
 
 
 def dependence(outputs: list[Pixels], usable: Pixels) -> float:
@@ -169,7 +137,7 @@ class _Scene:
         ]
 
     def ghosts_of(self, other: "_Scene", stronger: float) -> Floats:
-        """The weighted power of each kind of ghost, then of local and of hidden ones, in each tile.
+        """The power of each kind of ghost, then of local and of hidden ones, in each tile.
 
         `stronger` is this scene's power in the shots over the other's.
         """
@@ -185,12 +153,12 @@ class _Scene:
         strengths = (uncertainty @ shared).astype(np.float32)
         whole = np.array([*other.whole_terms, other.centred * self.centred, other.centred**2 / 2])
         powers = []
-        for part, weight, if_faint in KINDS.values():
+        for part, by_hole in KINDS.values():
             ghost = np.tensordot(strengths[part], whole[part], 1)
-            powers.append((weight + if_faint * stronger) * resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]))
+            powers.append(stronger**by_hole * resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]))
         tone = KINDS["tone"][0]
-        hidden = HIDDEN_WEIGHT * stronger * np.vdot(uncertainty[tone, tone], np.cov(_rows(whole[tone])))
-        return np.array([*powers, LOCAL_WEIGHT * self._local(*systems[0]), np.full(self.grid, hidden)])
+        hidden = stronger * np.vdot(uncertainty[tone, tone], np.cov(_rows(whole[tone])))
+        return np.array([*powers, self._local(*systems[0]), np.full(self.grid, hidden)])
 
     def _local(self, terms: Pixels, weighted: Pixels, detail: Pixels) -> Floats:
         terms, weighted, detail = map(self._by_tile, (terms[LOCAL_TERMS], weighted[LOCAL_TERMS], detail[None]))

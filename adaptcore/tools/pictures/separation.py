@@ -15,7 +15,9 @@ from adaptcore.core.progress import Listener, part, watch
 from adaptcore.files import images, memory
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
-from adaptcore.tools.pictures import alignment, fitting, geometry, stack, unmixing, verdict
+from adaptcore.tools.pictures import alignment, doubts, fitting, geometry, stack, unmixing, verdict
+from adaptcore.tools.pictures.flaws import Flaws
+from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.outputs import Outputs
 from adaptcore.tools.pictures.shots import Shots, line_up
 from adaptcore.tools.pictures.stack import Layer
@@ -44,10 +46,11 @@ class Separation(Outputs):
     converged: bool
     clarity_db: float
     motions: list[alignment.Motion]
-    mixture: fitting.Mixture = field(repr=False)
+    mixture: Mixture = field(repr=False)
     layers: list[Layer] = field(repr=False)
     learnt: Unmixing = field(repr=False)
     small: Shots = field(repr=False)
+    flaws: Flaws | None = field(default=None, repr=False)
 
     @property
     def unmixing(self) -> Floats:
@@ -61,7 +64,8 @@ class Separation(Outputs):
     def flag(self) -> str:
         if not self.related:
             return "-unrelated"
-        return "-not-converged" if not (self.converged or self.clarity_db < fitting.RELIABLE_DB) else super().flag
+        ghostly = self.clarity_db < fitting.RELIABLE_DB
+        return super().flag if self.converged or ghostly else "-not-converged"
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
@@ -75,7 +79,7 @@ class Separation(Outputs):
     def at_step(self, step: int) -> Self:
         """The sources as they stood part of the way."""
         W = self.learnt.steps[step]
-        return replace(self, mixture=fitting.exposed(self.mixture, W, self.small, self.deep))
+        return replace(self, mixture=self.mixture.exposed(W, self.small, self.deep))
 
     def applied_to(self, pictures: Sequence[Picture]) -> Self:
         return replace(self, layers=stack.resized(self.layers, list(pictures)))
@@ -165,11 +169,10 @@ def separate_images(
                     raise InputError(f"{names} {verdict.SAME_PICTURE}")
                 unrelated = shots.unrelated()
                 flexible = flexible and method == "edges" and not unrelated
-                search = fitting.Search(shots, deep, method, seed, linear, scenes, flexible)
-                fit = search.best()
+                fit, fade = fitting.Search(shots, deep, method, seed, linear, scenes, flexible).best()
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
-    flaws = fit.flaws_beside(search.tried) if judge else None
+    flaws = doubts.added(fit.flaws, fit.mixture, fit.summed.small, fade, deep) if judge else None
     clarity_db = flaws.clarity_db if flaws else math.nan
     return Separation(
         reliable=fit.learnt.converged and clarity_db >= fitting.RELIABLE_DB,
@@ -180,6 +183,7 @@ def separate_images(
         related=True,
         converged=fit.learnt.converged,
         clarity_db=clarity_db,
+        flaws=flaws,
         motions=[verdict.motion(layer, layers[0]) for layer in layers],
         mixture=fit.mixture,
         layers=layers,
@@ -212,7 +216,7 @@ def _unchanged(layers: list[Layer], fit: fitting.Fit, unrelated: list[int], deep
         converged=fit.learnt.converged,
         clarity_db=fit.flaws.clarity_db,
         motions=[verdict.motion(layer, layers[0]) for layer in layers],
-        mixture=fitting.Mixture(np.tile(np.eye(count), (colours, 1, 1)), np.zeros((colours, count))),
+        mixture=Mixture(np.tile(np.eye(count), (colours, 1, 1)), np.zeros((colours, count))),
         layers=layers,
         learnt=fit.learnt,
         small=fit.summed.small,

@@ -1,5 +1,6 @@
 """The inputs at working size, aligned: all that a fit ever sees of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -57,7 +58,7 @@ class Shots:
         """For each colour, every shot's plane."""
         return [list(planes) for planes in zip(*map(cv2.split, self.pixels), strict=True)]
 
-    def samples(self, planes: list[Pixels]) -> Floats:
+    def samples(self, planes: Iterable[np.ndarray]) -> Floats:
         """The usable pixels, with a row for each plane."""
         keep = self.usable > 0
         return np.array([plane[keep] for plane in planes], float)

@@ -19,6 +19,7 @@ PIXELS_SIDE = 512  # the paper's pictures
 BROAD_SIDE = 32  # grain averages out at this size, and a scene does not
 FADES_TO = 0.12  # a difference that keeps less of its contrast at BROAD_SIDE is grain
 ROUNDING = 0.005  # of the shots' contrast: a broad difference this faint is JPEG's doing
+STRONGEST_RATIO = 20.0  # of a scene's strength in two shots; beyond it, one shot has none of the scene
 STEPS_SHOWN = 12  # of each component's search
 
 
@@ -69,14 +70,15 @@ def learn(shots: Shots, scenes: int, method: str, seed: int) -> Unmixing:
     return Unmixing(W, steps, converged)
 
 
-def for_each_colour(shots: Shots, W: Floats) -> Floats:
-    """A matrix for each colour, starting from the one for grey."""
-    matrices = []
+def for_each_colour(shots: Shots, W: Floats) -> tuple[Floats, float]:
+    """A matrix for each colour, starting from the one for grey; and the log odds that they differ."""
+    found = []
     for planes, small in zip(shots.colours(), shots.small.colours(), strict=True):
         basis = _basis(shots, small, len(W))
         patches = edges.coarse_patches(_combined(basis, planes), shots.usable)
-        matrices.append(edges.adjust(patches, W @ basis.T) @ basis)
-    return np.array(matrices)
+        found.append(edges.adjust(patches, W @ basis.T @ basis, basis))
+    matrices, odds = zip(*found, strict=True)
+    return np.array(matrices), sum(odds)
 
 
 def arranged(W: Floats, shots: Shots) -> Floats:
@@ -85,6 +87,12 @@ def arranged(W: Floats, shots: Shots) -> Floats:
     homes = np.array(list(permutations(range(len(mixing)), len(W))))
     order = homes[np.abs(mixing)[homes, scenes].prod(axis=1).argmax()].argsort()
     return (W * np.where(mixing.sum(axis=0) < 0, -1, 1)[:, None])[order]
+
+
+def ratios(W: Floats, shot: int = 1, other: int = 0) -> Floats:
+    """Each scene's strength in one shot over that in another."""
+    mixing = np.linalg.pinv(W)
+    return mixing[shot] / np.maximum(mixing[other], np.abs(mixing[shot]) / STRONGEST_RATIO)
 
 
 def _basis(shots: Shots, small: list[Pixels], scenes: int) -> Floats:

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from adaptcore.tools.pictures import alignment, geometry, repairs
-from adaptcore.tools.pictures.fitting import RELIABLE_DB, Fit, Mixture
-from adaptcore.tools.pictures.ghosts import Flaws
+from adaptcore.tools.pictures import alignment, geometry
+from adaptcore.tools.pictures.drifts import Drift
+from adaptcore.tools.pictures.fades import Fade
+from adaptcore.tools.pictures.fitting import RELIABLE_DB, Fit
+from adaptcore.tools.pictures.flaws import Flaws
+from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.stack import Layer
 
-GRAIN_SHARE = 0.4  # of the worst flaw; grain passes for ghosts too, so this much of it is the likelier cause
-BURNT_SHARE = 0.02  # of the frame; enough to be the likely cause of ghosts
 NOTICED = alignment.Motion(right=0.05, down=0.05, degrees=0.05, zoom=0.001)  # less would be printed as none
 
 SAME_PICTURE = (
@@ -22,13 +23,18 @@ CAUSES = {
     "burnt": "ghosts may remain, probably because highlights are burnt out in some shots; try a shorter exposure",
     "grain": "the outputs are grainy, probably because one scene is faint; try a lower ISO, or less compression",
     "even": "ghosts may remain, probably because the scenes resemble each other; try shots that differ more",
-    "displaced": "ghosts may remain, probably because a scene moved or changed focus; try a tripod and manual focus",
-    "fading": "ghosts may remain, probably because the reflection varies across the frame; try a tighter crop",
+    "displaced": "ghosts may remain, probably because a scene moved between the shots; try a tripod",
+    "focus": "ghosts may remain, probably because the focus changed between the shots; try manual focus",
+    "uneven": "ghosts may remain, probably because the balance of the scenes varies across the frame, as an uneven "
+    "reflection or changed tones make it; try a tighter crop, and no HDR or filters",
     "tone": "ghosts may remain, probably because the tones were changed; try 16-bit exports without HDR or filters",
     "local": "ghosts may remain in places, probably because something moved there; try again with all held still",
     "hidden": "one scene has too little detail to show whether its ghost is gone; try a crop with more of its edges",
-    "rival": "the shots fit two mixtures that give different pictures, as an uneven reflection can; try a tighter crop",
+    "leftover": "the shots differ by more than these scenes explain; try setting a higher number of scenes",
 }
+SAME_CAUSE = {"rounding": "grain", "fading": "hidden", "unfollowed": "uneven", "followed": "uneven"}
+# These pass for other flaws too, so this share of the worst one names them.
+TELLING_SHARES = {"burnt": 0.3, "grain": 0.05, "focus": 0.2}
 
 
 def listed(names: list[str]) -> str:
@@ -55,10 +61,11 @@ def sentence(fit: Fit, flaws: Flaws) -> str:
 def _cause(fit: Fit, powers: dict[str, float]) -> str:
     if fit.alike:
         return "alike"
-    if sum(highlight.share for highlight in fit.mixture.highlights) > BURNT_SHARE:
-        return "burnt"
-    powers = {kind: power for kind, power in powers.items() if kind in CAUSES}
-    return "grain" if powers["grain"] > GRAIN_SHARE * max(powers.values()) else max(powers, key=powers.__getitem__)
+    causes = {
+        cause: sum(power for kind, power in powers.items() if SAME_CAUSE.get(kind, kind) == cause) for cause in CAUSES
+    }
+    worst = max(causes, key=causes.__getitem__)
+    return next((cause for cause, share in TELLING_SHARES.items() if causes[cause] > share * causes[worst]), worst)
 
 
 def motion(layer: Layer, first: Layer) -> alignment.Motion:
@@ -94,8 +101,8 @@ def notes(layers: list[Layer], mixture: Mixture, unseen: float) -> list[str]:
     return told + _repair_notes(mixture.repair, layers)
 
 
-def _repair_notes(repair: repairs.Repair | None, layers: list[Layer]) -> list[str]:
-    if isinstance(repair, repairs.Drift):
+def _repair_notes(repair: Drift | Fade | None, layers: list[Layer]) -> list[str]:
+    if isinstance(repair, Drift):
         to_frame = geometry.to_frame(layers[0].shape)
         one, other = (
             motion(Layer(layers[1].picture, warp=layers[1].warp @ np.linalg.inv(to_frame) @ warp @ to_frame), layers[0])

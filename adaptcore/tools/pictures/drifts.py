@@ -1,14 +1,12 @@
-"""Ours: making shots a plain sum of their scenes, where they are not, so that one matrix unmixes them.
+"""Ours: a pair whose scenes moved against each other.
 
-A repair holds no sizes in pixels: `to_frame` places any window of shots, at any size, in frame coordinates.
-For a pair, write the first shot as P + Q and the second as αP + βQ, with α < β.
+The first shot is P + Q and the second αP + βQ, with α < β and each scene through a warp of its own.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,7 +17,7 @@ from adaptcore.tools.pictures import alignment, geometry
 from adaptcore.tools.pictures.ghosts import ghost_weight
 from adaptcore.tools.pictures.shots import Shots
 
-SIDE = 384  # repairs are learnt at this size
+SIDE = 384  # motions are learnt at this size
 STEPS = 12
 SETTLED = 5e-3  # in ratios or MOTION_UNITs: a step that changes no ghost above 45 dB
 LONGEST_STEP = 0.3  # in the same units; the linearisation holds no further
@@ -31,18 +29,8 @@ NEAR = 3.0  # pixels; the steps find a smaller motion by themselves
 MOTION_UNIT = 0.03  # of half the frame; puts motions on the scale of ratios
 LEVELS = 3  # halvings of the size; smooth scenes have detail only in the last
 OVERSAMPLING = 8.0  # pixels that share one error
-TYPICAL_FADE = np.array([10, 0.2, 0.2, 0.005, 0.005, 0.005])  # of a ratio: its level, slopes and curvatures
-SLIGHTEST_FADE = 0.06  # of β, from the centre to an edge; chance gives less
-SQUARES, SCATTER_WEIGHT = 6, 4.0  # a side, whose disagreement is a fade's error; the fit has absorbed most of it
 CROSS = 0.1  # less than in judging, because the steps take the opposite ghost away too
 STILL = 0.1  # pixels; scenes that moved less against each other leave no ghost that shows
-
-
-class Repair(Protocol):
-    def reach(self, to_frame: Floats) -> int:
-        """How many pixels around a window the repair reads."""
-
-    def apply(self, shots: list[Pixels], to_frame: Floats) -> list[Pixels]: ...
 
 
 @dataclass(frozen=True)
@@ -72,35 +60,6 @@ class Drift:
         return np.asarray(scene / (1 - ratio), np.float32)
 
 
-@dataclass(frozen=True)
-class Fade:
-    """The mixture varies across the frame: α and β are quadratics in x and y, with these coefficients.
-
-    `evidence` is the squared standard score of the surer of their two slopes.
-    """
-
-    ratios: Floats
-    evidence: float = 0.0
-
-    def reach(self, to_frame: Floats) -> int:
-        return 0
-
-    def apply(self, shots: list[Pixels], to_frame: Floats) -> list[Pixels]:
-        alpha, beta = map(float, self.ratios[:, 0])
-        return [shots[0], alpha * shots[0] + (beta - alpha) * self.second_scene(shots, to_frame)]
-
-    def fields(self, shape: tuple[int, ...], to_frame: Floats) -> tuple[Pixels, Pixels]:
-        terms = _quadratic(*geometry.places(shape, to_frame))
-        alpha, beta = (sum(map(np.multiply, row.astype(np.float32), terms)) for row in self.ratios)
-        upright = (*shape[:2], 1)[: len(shape)]  # so that they multiply every colour
-        return np.reshape(alpha, upright), np.reshape(beta, upright)
-
-    def second_scene(self, shots: list[Pixels], to_frame: Floats) -> Pixels:
-        alpha, beta = self.fields(shots[0].shape, to_frame)
-        least = (1 - LARGEST_RATIO) * float(self.ratios[1, 0] - self.ratios[0, 0])
-        return (shots[1] - alpha * shots[0]) / np.maximum(beta - alpha, least)
-
-
 def find_drifts(shots: Shots, ratios: Floats) -> Iterator[Drift]:
     """The two motions, starting from the α and β of one matrix and no motion; then from two distant matches."""
     shots = shots.reduced(SIDE)
@@ -119,10 +78,11 @@ def _follow(shots: Shots, drift: Drift) -> Iterator[Drift]:
         for i, scene in enumerate((first - q, q)):
             ratio, own = float(drift.ratios[i]), [3 * i, 3 * i + 1, 3 * i + 2, *range(6, 12)]
             rest = _moved(second, np.linalg.inv(to_frame) @ drift.warps[i] @ to_frame, first.shape) - ratio * first
-            system = _regression(rest, scene, partial(_motion_terms, ratio), levels)
+            system = _regression(rest, scene, ratio, levels)
             normal[np.ix_(own, own)] += system[0]
-            right[own] += system[1][:, 0]
-        step = _step(normal + np.eye(12), right)
+            right[own] += system[1]
+        step = np.linalg.solve(normal + np.eye(12), right)
+        step *= min(1, LONGEST_STEP / (np.abs(step).max() + 1e-30))
         a, b, c, d, e, f = MOTION_UNIT * step[6:]
         changes = [np.eye(3) - [[a, b, x], [c, d, y], [-e, -f, 0]] for x, y in MOTION_UNIT * step[[[1, 2], [4, 5]]]]
         if not (moved := _drift(drift.ratios + step[[0, 3]], drift.warps @ changes)):
@@ -154,33 +114,6 @@ def _drift(ratios: Floats, warps: Floats) -> Drift | None:
     return Drift(np.array([np.clip(alpha, 0, LARGEST_RATIO * beta), beta]), warps) if beta > 0 else None
 
 
-def find_fades(shots: Shots, ratios: Floats) -> Iterator[Fade]:
-    """How a pair's mixture varies, starting from the α and β of one matrix."""
-    shots = shots.reduced(SIDE / 2)
-    (first, second), to_frame, levels = shots.greys, shots.to_frame, _levels(shots)
-    fade = Fade(np.sort(ratios)[:, None] * np.eye(len(TYPICAL_FADE))[0])
-    for _ in range(STEPS):
-        q, steps, evidence = fade.second_scene([first, second], to_frame), [], 0.0
-        for row, field, scene in zip(fade.ratios, fade.fields(first.shape, to_frame), (first - q, q), strict=True):
-            normal, by_square = _regression(second - field * first, scene, _fade_terms, levels, SQUARES)
-            prior = (TYPICAL_FADE * max(row[0], FAINT)) ** -2.0
-            steps.append(_step(normal + np.diag(prior), by_square.sum(axis=1) - prior * row))
-            evidence = max(evidence, _slope_evidence(row, normal + np.diag(prior), by_square))
-        fade = Fade(fade.ratios + steps, evidence)
-        if np.abs(steps).max() < SETTLED:
-            break
-    alpha, beta = fade.ratios[:, 0]
-    if beta > alpha and np.linalg.norm(fade.ratios[:, 1:]) > SLIGHTEST_FADE * beta:
-        yield fade
-
-
-def _slope_evidence(row: Floats, normal: Floats, by_square: Floats) -> float:
-    """A real fade shows in every square. One that a few chance edges made is contradicted by the rest."""
-    inverse = np.linalg.inv(normal)
-    scatter = inverse[1:3] @ by_square
-    return float(row[1:3] @ np.linalg.solve(inverse[1:3, 1:3] + SCATTER_WEIGHT * scatter @ scatter.T, row[1:3]))
-
-
 class _Level(NamedTuple):
     usable: Pixels
     to_frame: Floats
@@ -204,33 +137,16 @@ def _motion_terms(ratio: float, detail: Pixels, to_frame: Floats) -> list[Pixels
     return [detail, across, down, across * x, across * y, down * x, down * y, outward * x, outward * y]  # type: ignore[list-item]
 
 
-def _fade_terms(detail: Pixels, to_frame: Floats) -> list[Pixels]:
-    return [detail * term for term in _quadratic(*geometry.places(detail.shape, to_frame))]
-
-
-def _regression(
-    rest: Pixels, scene: Pixels, terms: Callable[[Pixels, Floats], list[Pixels]], levels: list[_Level], squares: int = 1
-) -> tuple[Floats, Floats]:
-    """The normal equations for the ghost of a scene in `rest`, trusting most where only that scene has detail.
-
-    The right side has a column for each square of a board laid over the frame.
-    """
+def _regression(rest: Pixels, scene: Pixels, ratio: float, levels: list[_Level]) -> tuple[Floats, Floats]:
+    """The normal equations for the ghost of a scene in `rest`, trusting most where only that scene has detail."""
     normal, right = np.zeros(()), np.zeros(())
     for usable, to_frame, floor in levels:
         target, source = (_detail(resize(one, *usable.shape[::-1])) for one in (rest, scene))
         clutter, strength = (np.asarray(cv2.blur(one * one, (5, 5)), np.float32) for one in (target, source))
-        weight = usable * ghost_weight(clutter, strength, floor, CROSS)
-        rows = np.reshape(terms(source, to_frame), (-1, weight.size))
-        weighted = rows * weight.ravel()
-        down, across = (np.eye(squares, dtype=np.float32)[np.arange(side) * squares // side] for side in usable.shape)
-        sums = down.T @ (weighted.reshape(-1, *usable.shape) * target) @ across
-        normal, right = normal + weighted @ rows.T, right + sums.reshape(len(rows), -1)
+        rows = np.reshape(_motion_terms(ratio, source, to_frame), (-1, usable.size))
+        weighted = rows * (usable * ghost_weight(clutter, strength, floor, CROSS)).ravel()
+        normal, right = normal + weighted @ rows.T, right + weighted @ target.ravel()
     return normal / OVERSAMPLING, right / OVERSAMPLING
-
-
-def _step(normal: Floats, right: Floats) -> Floats:
-    step = np.linalg.solve(normal, right)
-    return step * min(1, LONGEST_STEP / (np.abs(step).max() + 1e-30))
 
 
 def _ratio(first: Pixels, second: Pixels, usable: Pixels) -> float:
@@ -249,7 +165,3 @@ def _detail(pixels: Pixels) -> Pixels:
 
 def _moved(pixels: Pixels, warp: np.ndarray, shape: tuple[int, ...]) -> Pixels:
     return geometry.resample(pixels, warp, shape, cv2.INTER_CUBIC)
-
-
-def _quadratic(x: Pixels, y: Pixels) -> list[Pixels]:
-    return [np.ones_like(x), x, y, x * x, x * y, y * y]

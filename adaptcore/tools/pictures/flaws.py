@@ -1,0 +1,59 @@
+"""What is wrong with the outputs, kind by kind, and how much each kind counts.
+
+Ghosts can be measured only at edges, while most of their power lies in smooth parts, so each kind has a weight.
+benchmarks/calibration.py fits them on mixtures with a known truth, and benchmarks/accuracy.py reports on others.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from adaptcore.core.checks import Floats
+from adaptcore.files.raster import Pixels
+
+WEIGHTS = {
+    "even": 0.34,
+    "displaced": 24.0,
+    "focus": 2.0,
+    "fading": 0.05,
+    "tone": 0.12,
+    "local": 18.0,
+    "hidden": 0.55,
+    "dependence": 40.0,
+    "grain": 2.5,
+    "rounding": 0.35,
+    "burnt": 0.064,
+    "leftover": 3.2,
+    "unfollowed": 1.1,
+    "followed": 0.2,
+    "uneven": 5.9,
+}
+UNSEEN = ("fading", "hidden")  # mostly a lack of evidence, which no other model would mend
+CLEAREST = 1e-6  # 60 dB
+
+
+@dataclass(frozen=True)
+class Flaws:
+    """Each kind's power in each output, before its weight, over that output's `own`. `map` shows where ghosts are."""
+
+    powers: dict[str, Floats]
+    own: Floats
+    map: Pixels
+
+    def plus(self, **more: Floats | float) -> "Flaws":
+        added = {kind: np.broadcast_to(power, self.own.shape) for kind, power in more.items()}
+        return replace(self, powers=self.powers | added)
+
+    @property
+    def seen(self) -> "Flaws":
+        return self.plus(**dict.fromkeys(UNSEEN, 0.0))
+
+    @property
+    def worst(self) -> dict[str, float]:
+        """The weighted powers in the worst output."""
+        weighted = np.array([WEIGHTS[kind] * power for kind, power in self.powers.items()])
+        return dict(zip(self.powers, weighted[:, weighted.sum(axis=0).argmax()].tolist(), strict=True))
+
+    @property
+    def clarity_db(self) -> float:
+        return float(-10 * np.log10(np.clip(sum(self.worst.values()), CLEAREST, 1)))
