@@ -15,8 +15,7 @@ from adaptcore.core.ica.whitening import Samples
 
 FIRST_TURN = math.pi / 8
 FLATTEST = 1e-12  # stands in for a J of exactly 0
-LARGEST_LAM = 1e4
-SMALLEST_LAM = 1e-3  # the step divides its rounding error by λ², and has all but reached its limit here
+SMALLEST_LAM = 1e-4  # this already fails to converge; a smaller one would seem to, its step being lost in rounding
 COVERED = 1e-6  # a start with less than this share of its length outside the earlier components is no start
 
 
@@ -40,7 +39,7 @@ class Extraction:
 
 
 def checked_lam(lam: object) -> float:
-    if (value := checks.number("lam", lam, -LARGEST_LAM, LARGEST_LAM)) == 0:
+    if (value := checks.number("lam", lam, -1 / SMALLEST_LAM, 1 / SMALLEST_LAM)) == 0:
         raise InputError("lam must not be 0: the third-order step divides by λ².")
     return math.copysign(max(abs(value), SMALLEST_LAM), value)
 

@@ -19,7 +19,8 @@ def grain(mixture: Mixture, shots: Shots) -> Floats:
     """Fine texture looks like grain too, so the smoothest output speaks for all."""
     grey = Mixture(mixture.W.mean(axis=0)[None], mixture.offsets.mean(axis=0)[None], mixture.linear)
     gains = _gains(mixture)
-    powers = [ghosts.grain_power(grey.scene(i, shots.greys), shots.seen) for i in range(len(gains))]
+    outputs = (grey.scene(i, shots.greys) for i in range(len(gains)))
+    powers = [ghosts.grain_power(one, shots.seen * ((one > 0) & (one < 1))) for one in outputs]  # clipping hides it
     return (powers / gains).min() * _noise_gains(mixture, shots.small)
 
 

@@ -25,6 +25,7 @@ FADED_DB = 20.0  # a fade that leaves more has only smeared some other fault ove
 LINEAR_WORTH = (15.0, 25.0), (0.62, 0.88)
 REPAIR_WORTH = 0.99
 COLOUR_EVIDENCE, FADE_EVIDENCE = 30.0, 20.0  # chance and JPEG seldom give half of this
+FADE_WORTH = 7.0  # times the power of its errors; JPEG can make a slight fade look sure, and its smooth parts a guess
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 
 
@@ -134,10 +135,15 @@ class Search:
             if (fit := self._fit(replace(start.mixture, repair=drift), 2)).beats(best, REPAIR_WORTH):
                 best = fit
         fade = find_fade(start.summed, ratios)
-        if fade and fade.evidence > FADE_EVIDENCE:
+        if fade and fade.evidence > FADE_EVIDENCE and _outweighs_its_errors(fade, start.summed.small):
             fit = self._fit(replace(start.mixture, repair=fade), 2)
             if fit.beats(best, REPAIR_WORTH) and fit.clarity_db > FADED_DB:
                 best = fit
         if isinstance(best.mixture.repair, Drift):
             fade = find_fade(best.summed, unmixing.ratios(best.learnt.W))
         return best, fade
+
+
+def _outweighs_its_errors(fade: Fade, small: Shots) -> bool:
+    whole, *errors = fade.effects(small)
+    return whole > FADE_WORTH * sum(errors)

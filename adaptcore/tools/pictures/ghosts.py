@@ -45,11 +45,14 @@ def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
     shown = np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0)) * contrasts
     kinds = [*KINDS, "local", "hidden"]  # hidden: the ghosts of a faint scene that too few edges could rule out
     weights = np.array([WEIGHTS[kind] for kind in kinds])[:, None, None]
+    holes = np.array([by_hole for _, by_hole in KINDS.values()] + [False, True])
     tiles = np.zeros((len(scenes), len(kinds), *scenes[0].grid))
     for i, j in permutations(range(len(scenes)), 2):
         found = scenes[i].ghosts_of(scenes[j], (shown[i] / shown[j]) ** 2)
-        # A sum over many scenes would be mostly chance.
-        tiles[i] = max(tiles[i], found, key=lambda one: (weights * one).sum())
+        # Only the worst of each output counts: a sum over many scenes would be mostly chance.
+        for output, part in ((i, ~holes), (j, holes)):
+            if (weights * found)[part].sum() > (weights * tiles[output])[part].sum():
+                tiles[output, part] = found[part]
     places = (weights * tiles)[:, :-1].sum(axis=1).max(axis=0)
     powers = dict(zip(kinds, tiles.mean(axis=(2, 3)).T, strict=True))
     return Flaws(

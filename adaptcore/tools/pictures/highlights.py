@@ -17,14 +17,15 @@ from adaptcore.tools.pictures import geometry, unmixing
 from adaptcore.tools.pictures.shots import BURNT, Shots, burnt
 
 NOTICED = 1e-3  # of the frame; less is a few sparkles
-SIDE = 128  # lost values are solved for at this size; finer detail comes from the guide
+MOST_LOST, LARGEST_SIDE = 5000, 448  # pixels: the size at which lost values are solved for; finer detail is the guide's
+NEARLY_BURNT = 0.9
 LOST = 0.15  # of a pixel at that size; with less of it burnt, it is about right as it is
 SURROUND = 4.0  # pixels: how far around the highlights each scene's usual edges are measured
-SPARSITY = 0.7  # the exponent of an edge's cost; under 1, a whole edge in one scene costs less than half in each
+SPARSITY = 0.5  # the exponent of an edge's cost; under 1, a whole edge in one scene costs less than half in each
 FLAT = 0.002  # a lower edge is rounding
 FAINT = 3e-4  # finer detail tells nothing of its scene
 SLACK = 1e-9  # holds an area that touches no known pixel
-ROUNDS = 10
+ROUNDS = 14
 
 
 @dataclass(frozen=True)
@@ -45,23 +46,26 @@ class Highlights:
     def apply(self, shots: list[Pixels], to_frame: Floats) -> list[Pixels]:
         shot, warp = shots[self.clipped], np.linalg.inv(self.to_frame) @ to_frame
         gain, rest = (geometry.resample(one, warp, shot.shape, cv2.INTER_LINEAR) for one in (self.gain, self.rest))
-        restored = np.where(shot > BURNT, np.maximum(shot, gain * shots[self.guide] + rest), shot)
+        touched = cv2.dilate(shot, np.ones((3, 3), np.uint8)) > BURNT  # aligning has mixed clipped values into these
+        restored = np.where(touched & (shot > NEARLY_BURNT), np.maximum(shot, gain * shots[self.guide] + rest), shot)
         return [restored if i == self.clipped else one for i, one in enumerate(shots)]
 
 
 def find_highlights(shots: Shots, scenes: int, seed: int) -> list[Highlights]:
     """A repair for each shot that burns out where the darkest does not."""
-    masks = [geometry.reduced(burnt(one).astype(np.float32), SIDE) for one in shots.pixels]
-    guide = int(np.argmin([mask.sum() for mask in masks]))
-    shares = {i: float(np.maximum(mask - masks[guide], 0).mean()) for i, mask in enumerate(masks)}
+    masks = list(map(burnt, shots.pixels))
+    guide = int(np.argmin(list(map(np.count_nonzero, masks))))
+    shares = {i: np.count_nonzero(mask & ~masks[guide]) / mask.size for i, mask in enumerate(masks)}
     if not (clipped := [i for i, share in shares.items() if share > NOTICED]):
         return []
-    small, found = shots.reduced(SIDE), []
+    found = []
     W = unmixing.for_each_colour(shots, unmixing.learn(shots, scenes, "edges", seed).W)[0]
     for i in clipped:
+        side = min(LARGEST_SIDE, (MOST_LOST / masks[i].mean()) ** 0.5)
+        small, lost = shots.reduced(side), geometry.reduced(masks[i].astype(np.float32), side)
         colours = [
             _restored(planes[i], planes[guide], mask, small.seen > 0, unmixing.ratios(matrix, i, guide))
-            for planes, mask, matrix in zip(small.colours(), cv2.split(masks[i]), W, strict=True)
+            for planes, mask, matrix in zip(small.colours(), cv2.split(lost), W, strict=True)
         ]
         maps = (np.asarray(cv2.merge(planes), np.float32) for planes in zip(*colours, strict=True))
         found.append(Highlights(i, guide, shares[i], small.to_frame, *maps))
