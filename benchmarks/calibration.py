@@ -26,7 +26,7 @@ QUALITIES = (95, 95, 95, 80, None, None)  # of JPEG; None is PNG
 GREY_SHARE, MOST_SCENES = 0.2, 4
 FALSE_TRUST = 15  # a bad result called reliable costs this many good ones doubted
 CAUTION_DB = 2  # by which the clarity should lie under the true score
-PULL = 5e-4  # towards the present weights, which a flaw that these mixtures lack should keep
+PULL = 1.5e-3  # towards the present weights, which a flaw that these mixtures lack should keep
 
 
 def measured(photographs: list[np.ndarray], number: int, turn: int) -> list[tuple[float, np.ndarray]]:

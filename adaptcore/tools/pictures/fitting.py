@@ -16,7 +16,7 @@ from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.shots import Shots
 
 CLEAN_DB = 35.0  # no richer model would make a difference that shows
-RELIABLE_DB = 25.5  # benchmarks/accuracy.py reports how often this is right
+RELIABLE_DB = 26.0  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 UNSURE_DB = 3.0  # the chance error of a clarity; a model that loses more is the wrong one
 FEWER_DB = 6.0  # what fewer scenes must gain; fewer outputs have fewer chance ghosts

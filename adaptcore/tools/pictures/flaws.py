@@ -12,21 +12,21 @@ from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels
 
 WEIGHTS = {
-    "even": 0.34,
-    "displaced": 24.0,
-    "focus": 2.0,
-    "fading": 0.05,
+    "even": 0.29,
+    "displaced": 12.0,
+    "focus": 3.2,
+    "fading": 0.0084,
     "tone": 0.12,
-    "local": 18.0,
-    "hidden": 0.55,
-    "dependence": 40.0,
-    "grain": 2.5,
-    "rounding": 0.35,
-    "burnt": 0.064,
-    "leftover": 3.2,
-    "unfollowed": 1.1,
-    "followed": 0.2,
-    "uneven": 5.9,
+    "local": 20.0,
+    "hidden": 1.1,
+    "dependence": 46.0,
+    "grain": 2.3,
+    "rounding": 0.33,
+    "burnt": 0.082,
+    "leftover": 3.3,
+    "unfollowed": 1.0,
+    "followed": 0.077,
+    "uneven": 5.8,
 }
 UNSEEN = ("fading", "hidden")  # mostly a lack of evidence, which no other model would mend
 CLEAREST = 1e-6  # 60 dB
