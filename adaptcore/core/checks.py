@@ -49,7 +49,7 @@ def finite_array(name: str, value: ArrayLike, ndim: int) -> Floats:
 
 def contiguous(array: np.ndarray) -> Floats:
     """The one kind of array that the kernels are compiled for."""
-    return np.require(array, np.float64, ["C", "W"])
+    return np.array(array, np.float64, order="C", copy=None if array.flags.writeable else True)
 
 
 def table(X: ArrayLike) -> np.ndarray:

@@ -66,7 +66,7 @@ def _trace(x: Floats, y: Floats, colour: str, name: str) -> Trace:
         "dtype": "f8",
         "bdata": base64.b64encode(x.astype("<f8").tobytes()).decode(),
     }  # hours of sound outrun float32
-    trace = charts.guide([], y, name, colour, "solid", 1.1)
+    trace = charts.guide([], y, name, colour, "solid", 1)  # browsers draw a wider line far more slowly
     return trace | {"x": exact, "legendgroup": name, "line": trace["line"] | {"simplify": False}}
 
 
@@ -109,10 +109,11 @@ def _traces_panel(result: Result) -> Panel:
         labels.append(f"<b>{i + 1}</b> {'dropped' if i in result.dropped else verdict.kind}")
 
     ticks = {"tickvals": places.tolist(), "ticktext": labels, "ticks": "", "showgrid": False, "fixedrange": True}
+    unmeasured = {"ticklabeloverflow": "allow"}  # or Plotly lays the page out again for each label, in every frame
     figure = charts.plot(
         _named_once(traces),
-        charts.axis(clock.title, *clock.at(np.array([window[0], window[1] - 1]))),
-        charts.axis("", places[-1] - 0.7, 0.7, **ticks),
+        charts.axis(clock.title, *clock.at(np.array([window[0], window[1] - 1])), **unmeasured),  # type: ignore[call-arg]
+        charts.axis("", places[-1] - 0.7, 0.7, **ticks, **unmeasured),
         margin={"l": 118},
         meta={"window": ["start", "stop"], "extent": clock.extent},
     )

@@ -2,12 +2,14 @@
 // not at its end, it asks the server for frames instead: one request at a time, and the latest wins.
 
 const PAUSE_MS = 300;
+const GAP_MS = 50; // longer than between the frames of a drag
 const PING_MS = 2000;
 const PING_PATIENCE_MS = 10000;
 
 class Board {
   constructor(root) {
     this.panels = new Map();
+    this.turn = 0;
     this.moved = new Map(); // setting → its slider's last announcement
     [this.frames, this.details, this.pings] = [0, 0, 0].map(() => new Line(() => (this.lost = true)));
     this.summary = element("p", { className: "ac-summary", role: "status" });
@@ -136,19 +138,20 @@ class Board {
     this.player.show(frame);
     if (panels) this.arrange(panels);
     if (!panels?.length) return;
-    // The main chart comes first. Slow 3-D scenes, and charts that are out of sight, wait for a pause.
+    // The main chart comes first, and the others take turns. Slow 3-D scenes, and charts out of sight, wait for a pause.
     const view = (panel) => this.panels.get(panel.title);
     const draw = (panel) => view(panel).draw(panel);
     const [main, ...others] = panels;
     const moved = draw(main);
+    const urgent = others.filter((panel) => !view(panel).canWait);
     const drawOthers = () => {
-      others.filter((panel) => !view(panel).canWait).forEach(draw);
+      urgent.forEach(draw);
       this.catchingUp = setTimeout(() => others.forEach(draw), moved ? PAUSE_MS : 0);
     };
     const firstResponse = !this.shownAt || (frame !== this.run.frame && performance.now() - this.shownAt > PAUSE_MS);
     this.shownAt = performance.now();
-    if (firstResponse) this.catchingUp = setTimeout(drawOthers, 40);
-    else drawOthers();
+    if (!firstResponse && urgent.length) draw(urgent[this.turn++ % urgent.length]);
+    this.catchingUp = setTimeout(drawOthers, GAP_MS);
   }
 
   // The caption goes under the first row, where it shows without scrolling.

@@ -151,11 +151,14 @@ def _propose(gradient: Floats, curvature: Floats, steps: Floats, changes: Floats
     return step, min(largest, WIDEST_TURN)
 
 
+@kernel
 def _remember(steps: Floats, changes: Floats, step: Floats, change: Floats) -> None:
     """Keep a step along which the loss curved upwards, scaled so that step · change = 1."""
-    if (bend := step @ change) > 0:
-        steps[1:], changes[1:] = steps[:-1], changes[:-1]
-        steps[0], changes[0] = step / math.sqrt(bend), change / math.sqrt(bend)
+    bend = _dot(step, change)
+    for pair in range(step.size if bend > 0 else 0):
+        for k in range(len(steps) - 1, 0, -1):
+            steps[k, pair], changes[k, pair] = steps[k - 1, pair], changes[k - 1, pair]
+        steps[0, pair], changes[0, pair] = step[pair] / math.sqrt(bend), change[pair] / math.sqrt(bend)
 
 
 @kernel

@@ -89,7 +89,7 @@ def _sweep(P: Floats, g: Floats, past: Floats, at: int, h: Floats, PX: Floats, P
         g_left, g_right = load(g, left), load(g, right)
         PX_left = PX_right = Ph_left = Ph_right = splat(0.0)
         for i in range(taps):
-            X_i, g_i, h_i = past[np.uint64(at + i)], g[i], h[i]
+            X_i, g_i, h_i = past[np.uint64(at + i)], g[np.uint64(i)], h[np.uint64(i)]  # unsigned: no test for i < 0
             P_left, P_right = load(P, place) - g_left * g_i, load(P, place + WIDTH) - g_right * g_i
             store(P, place, P_left)
             store(P, place + WIDTH, P_right)
