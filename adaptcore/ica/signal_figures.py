@@ -112,8 +112,8 @@ def _traces_panel(result: Result) -> Panel:
     unmeasured = {"ticklabeloverflow": "allow"}  # or Plotly lays the page out again for each label, in every frame
     figure = charts.plot(
         _named_once(traces),
-        charts.axis(clock.title, *clock.at(np.array([window[0], window[1] - 1])), **unmeasured),  # type: ignore[call-arg]
-        charts.axis("", places[-1] - 0.7, 0.7, **ticks, **unmeasured),
+        charts.axis(clock.title, *clock.at(np.array([window[0], window[1] - 1]))) | unmeasured,
+        charts.axis("", places[-1] - 0.7, 0.7, **ticks) | unmeasured,
         margin={"l": 118},
         meta={"window": ["start", "stop"], "extent": clock.extent},
     )

@@ -193,3 +193,11 @@ def test_the_saved_reconstruction_is_that_of_the_step_shown():
         expected = np.clip(result.blocks.without(result.learning.basis(index)), 0, 1)
         np.testing.assert_allclose(picture, expected, atol=0.6 / 255)
     assert catalog.explain(result, 0.4)[-2].endswith(vector(result.learning.path[10, -1]))
+
+
+@pytest.mark.parametrize("shape", [(83, 61), (64, 50, 3)])
+def test_a_reduced_removal_is_the_whole_one_averaged(rng, shape):
+    blocks = image_experiment.Blocks(Picture(rng.integers(256, size=shape, dtype=np.uint8), "noise"))
+    basis, height, width = blocks.eigenvectors[:, :20], shape[0] // 2, shape[1] // 2
+    squares = blocks.removed(basis)[: 2 * height, : 2 * width].reshape(height, 2, width, 2, *shape[2:])
+    np.testing.assert_allclose(blocks.removed(basis, 2), squares.mean(axis=(1, 3)), atol=1e-6)

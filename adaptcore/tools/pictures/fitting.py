@@ -15,7 +15,7 @@ from adaptcore.tools.pictures.highlights import find_highlights
 from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.shots import Shots
 
-CLEAN_DB = 35.0  # no richer model would make a difference that shows
+CLEAN_DB = 37.0
 RELIABLE_DB = 26.0  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 UNSURE_DB = 3.0  # the chance error of a clarity; a model that loses more is the wrong one
@@ -56,7 +56,12 @@ class Fit:
     @property
     def clarity_db(self) -> float:
         """By what can be seen in the outputs, which is what tells one model from another."""
-        return self.flaws.seen.clarity_db
+        return self.flaws.without("fading", "hidden").clarity_db  # these are mostly a lack of evidence
+
+    @property
+    def clean(self) -> bool:
+        """No richer model would make a difference that shows. None takes grain or chance dependence away."""
+        return self.flaws.without("grain", "dependence").clarity_db >= CLEAN_DB
 
     @property
     def alike(self) -> bool:
@@ -94,10 +99,10 @@ class Search:
         best, fade = self._fit(bare[0], scenes), None
         if not self.flexible or best.drowned:
             return best, fade
-        if bare[1:] and best.flaws.clarity_db < CLEAN_DB:
+        if bare[1:] and not best.clean:
             light = self._fit(bare[1], scenes)
             best = light if light.beats(best, float(np.interp(light.clarity_db, *LINEAR_WORTH))) else best
-        if len(self.shots.pixels) == 2 and best.flaws.clarity_db < CLEAN_DB:
+        if len(self.shots.pixels) == 2 and not best.clean:
             best, fade = self._repaired(best)
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
         for fewer in () if self.scenes else range(scenes - 1, 1, -1):

@@ -28,7 +28,6 @@ WEIGHTS = {
     "followed": 0.077,
     "uneven": 5.8,
 }
-UNSEEN = ("fading", "hidden")  # mostly a lack of evidence, which no other model would mend
 CLEAREST = 1e-6  # 60 dB
 
 
@@ -44,9 +43,8 @@ class Flaws:
         added = {kind: np.broadcast_to(power, self.own.shape) for kind, power in more.items()}
         return replace(self, powers=self.powers | added)
 
-    @property
-    def seen(self) -> "Flaws":
-        return self.plus(**dict.fromkeys(UNSEEN, 0.0))
+    def without(self, *kinds: str) -> "Flaws":
+        return self.plus(**dict.fromkeys(kinds, 0.0))
 
     @property
     def worst(self) -> dict[str, float]:
