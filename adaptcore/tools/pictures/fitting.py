@@ -15,7 +15,7 @@ from adaptcore.tools.pictures.highlights import find_highlights
 from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.shots import Shots
 
-CLEAN_DB = 37.0
+CLEAN_DB = 35.0
 RELIABLE_DB = 26.0  # benchmarks/accuracy.py reports how often this is right
 HOPELESS_DB = 10.0  # real scenes come out better than this, even grainy ones
 UNSURE_DB = 3.0  # the chance error of a clarity; a model that loses more is the wrong one
