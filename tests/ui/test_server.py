@@ -1,4 +1,5 @@
 import gzip
+import socket
 from urllib.request import ProxyHandler, Request, build_opener
 
 from browsing import (
@@ -11,6 +12,7 @@ from browsing import (
 from playwright.sync_api import expect
 
 from adaptcore.mca import experiment as mca
+from adaptcore.ui import server
 from benchmarks.serving import serve
 
 
@@ -33,3 +35,10 @@ def test_plotly_is_compressed_for_other_computers_only(address):
             return reply.read()
 
     assert gzip.decompress(fetch("lecturer.test")) == fetch("localhost")
+
+
+def test_connections_to_a_listening_socket_send_at_once():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server._send_at_once()
+        with socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
