@@ -37,3 +37,12 @@ def test_public_names_are_listed_and_others_are_refused():
     assert set(adaptcore.__all__) <= set(dir(adaptcore))
     with pytest.raises(AttributeError, match="FastIca"):
         adaptcore.FastIca  # noqa: B018
+
+
+def test_every_kernel_loads_where_numba_can_cache_nothing():
+    program = """
+from numba.core.caching import CacheImpl
+CacheImpl._locator_classes.clear()
+import adaptcore.catalog, adaptcore.tools.echo.cancel
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -140,10 +140,10 @@ def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: s
     )
 
 
-def bars(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: str) -> Trace:
+def bars(x: np.ndarray, low: np.ndarray, high: np.ndarray, name: str, colour: str, width: float = 1.5) -> Trace:
     """An upright line from low to high at each x. Plotly's own error bars cannot be redrawn quickly."""
     ends = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-    return guide(x.repeat(3), ends, "", colour, "solid") | {"legendgroup": group}
+    return guide(x.repeat(3), ends, name, colour, "solid", width)
 
 
 def axis(title: str, low: float, high: float, log: bool = False, **style: Any) -> dict[str, Any]:

@@ -124,7 +124,7 @@ def _curves(sweep: Sweep, quantity: str, styles: Styles) -> dict[str, Any]:
     for i, (method, spare) in enumerate(zip(methods.values(), cycle(zip(charts.SERIES, charts.DASHES, strict=True)))):
         (colour, dash), (value, low, high) = styles.get(method, spare), estimates[i]
         places = x if joined else x + DODGE * (i - (len(methods) - 1) / 2)
-        traces.append(charts.bars(places, np.maximum(low, ends[0]), high, colour, method))
+        traces.append(charts.bars(places, np.maximum(low, ends[0]), high, "", colour) | {"legendgroup": method})
         traces.append(
             charts.line(
                 places,

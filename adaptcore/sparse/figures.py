@@ -62,8 +62,7 @@ def learning_curves(result: Result, shown: int, width: int, height: int) -> Pane
 
 
 def stems(heights: Floats, name: str, colour: str, width: float, first: int = 0) -> Trace:
-    ends = np.column_stack([np.zeros(heights.size), heights, np.full(heights.size, np.nan)])
-    return charts.guide(np.repeat(first + np.arange(heights.size), 3), ends.ravel(), name, colour, "solid", width)
+    return charts.bars(first + np.arange(heights.size), np.zeros(heights.size), heights, name, colour, width)
 
 
 def taps(result: Result, index: int, width: int = 6, height: int = 230) -> Panel:

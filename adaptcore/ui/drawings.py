@@ -86,8 +86,9 @@ class GrowingSweep:
     def frame(self, request: Request) -> frames.Frame:
         try:
             full = dragged(self.result.settings, request.moved)
-            cells_stay = request.moved.keys() <= self.result.axes.keys()
-            draft = full if cells_stay else full.draft(request.moved, self.result.size)
+            swept = self.result.axes.keys()  # a move of these needs no new cells, and swept trials cannot be cut
+            exact = request.moved.keys() <= swept or "trials" in swept
+            draft = full if exact else full.draft(request.moved, self.result.size)
             frame = sweeping.frame(self._visit, draft, self._uploads)
             return frame | {"summary": _preview_remark(draft, full) + frame["summary"]}
         except InputError as error:

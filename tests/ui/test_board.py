@@ -110,6 +110,15 @@ def test_a_drag_with_many_trials_previews_and_completes_on_release(visit):
     expect_drawn(page, mca.Settings(trials=200, p=float(slider(page, "p").input_value())))
 
 
+def test_a_drag_of_a_sweep_previews_and_completes_on_release(visit):
+    page = visit("/sparse-filter?view=sweep")
+    grab(page, "α")(30)
+    expect(summary(page)).to_contain_text("Preview with")
+    page.mouse.up()
+    whole = catalog.run(sparse.Settings(view="sweep", alpha=float(slider(page, "α").input_value())))
+    expect(summary(page)).to_have_text(whole.summary)
+
+
 def test_pin_play_scrub_reset_and_a_vector_figure(visit):
     page = visit("/sparse-filter")
     button(page, "Pin").click()

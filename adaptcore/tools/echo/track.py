@@ -6,9 +6,9 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from adaptcore.core.checks import Floats
+from adaptcore.core.simd import kernel
 
 SINC_REACH = 32  # zero crossings on each side: flat to 92% of the band
 SINC_STEPS = 512  # table entries between zero crossings
@@ -22,7 +22,7 @@ def _sinc() -> Floats:
     return np.r_[np.sinc(at) * np.kaiser(2 * at.size - 1, 8.0)[at.size - 1 :], 0.0]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _interpolate(samples: Floats, positions: Floats, cutoff: float, sinc: Floats) -> Floats:
     """The band-limited signal between its samples. `cutoff` is the share of the band that is kept."""
     values, reach = np.zeros(positions.size), SINC_REACH / cutoff
