@@ -60,7 +60,7 @@ class Fit:
 
     @property
     def clean(self) -> bool:
-        """No richer model would make a difference that shows. None takes grain or chance dependence away."""
+        """No tone curve or motion would make a difference that shows. None takes grain or chance dependence away."""
         return self.flaws.without("grain", "dependence").clarity_db >= CLEAN_DB
 
     @property
@@ -102,7 +102,7 @@ class Search:
         if bare[1:] and not best.clean:
             light = self._fit(bare[1], scenes)
             best = light if light.beats(best, float(np.interp(light.clarity_db, *LINEAR_WORTH))) else best
-        if len(self.shots.pixels) == 2 and not best.clean:
+        if len(self.shots.pixels) == 2:
             best, fade = self._repaired(best)
         # What no model fits can pass for a further scene. It then comes out as the ghosts of the real ones.
         for fewer in () if self.scenes else range(scenes - 1, 1, -1):
@@ -136,10 +136,10 @@ class Search:
     def _repaired(self, start: Fit) -> tuple[Fit, Fade | None]:
         """The best of no repair, two motions and a fade; and the fade that was found."""
         ratios, best = unmixing.ratios(start.learnt.W), start
-        for drift in find_drifts(start.summed, ratios):
+        for drift in () if start.clean else find_drifts(start.summed, ratios):
             if (fit := self._fit(replace(start.mixture, repair=drift), 2)).beats(best, REPAIR_WORTH):
                 best = fit
-        fade = find_fade(start.summed, ratios)
+        fade = find_fade(start.summed, ratios)  # even if clean: in smooth parts, a fade leaves no ghost to measure
         if fade and fade.evidence > FADE_EVIDENCE and _outweighs_its_errors(fade, start.summed.small):
             fit = self._fit(replace(start.mixture, repair=fade), 2)
             if fit.beats(best, REPAIR_WORTH) and fit.clarity_db > FADED_DB:
