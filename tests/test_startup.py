@@ -45,4 +45,4 @@ from numba.core.caching import CacheImpl
 CacheImpl._locator_classes.clear()
 import adaptcore.catalog, adaptcore.tools.echo.cancel
 """
-    subprocess.run([sys.executable, "-c", program], check=True)
+    assert printed(program + "print('loaded')") == "loaded"
