@@ -13,6 +13,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException, StopException, get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adaptcore.core.errors import InputError
 from adaptcore.files import File, images, read_file
@@ -109,8 +110,11 @@ def _show_rows(name: str, state: _Uploader) -> None:
 
 def _receive(name: str, key: str) -> None:
     state, sent, context = visits.current().uploads[name], st.session_state[key], get_script_run_ctx()
-    state.turn, state.refusals = state.turn + 1, []
-    for upload in sent if isinstance(sent, list) else filter(None, [sent]):
+    # Until a run ends, every click sends the former widget's files again. Those that were taken come as `DeletedFile`.
+    new = [one for one in (sent if isinstance(sent, list) else [sent]) if isinstance(one, UploadedFile)]
+    if new:
+        state.turn, state.refusals = state.turn + 1, []
+    for upload in new:
         state.arrived.append(File(upload.name, upload.getvalue()))
         # Streamlit would keep its own copy.
         context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[union-attr]

@@ -48,6 +48,18 @@ def test_both_halves_of_a_double_click_remove_one_file(visit, rng):
     expect(page.get_by_test_id("stText")).to_have_text(["c.bmp", "d.bmp", "e.bmp"])
 
 
+def test_a_click_while_the_uploads_are_still_being_separated_takes_each_file_once(visit, rng):
+    page = visit("/separate")
+    upload(page, {f"{name}.bmp": picture(rng, 1000) for name in "abcdef"})
+    removes = page.get_by_role("button", name="Remove", exact=True)
+    for held in (6, 5, 4):
+        expect(removes).to_have_count(held)
+        removes.last.dispatch_event("click")
+    expect(removes).to_have_count(3)
+    expect(page.get_by_test_id("stStatusWidget")).to_have_count(0)
+    expect(page.get_by_test_id("stText")).to_have_text(["a.bmp", "b.bmp", "c.bmp"])
+
+
 def test_replaced_uploads_do_not_stay_in_memory(visit, rng):
     with serve() as (url, pid):
         page, held = visit("/image-mca", url), []
