@@ -57,6 +57,18 @@ def test_a_hand_held_camera():
     assert sir(found.sources, PAIR) > 33
 
 
+@pytest.mark.parametrize(("period", "degrees", "zoom"), [(5, 1.6, 1), (7, -2, 1.02), (9, 1.3, 0.975), (6, -1.5, 0.98)])
+def test_a_hand_held_camera_before_a_striped_front(period, degrees, zoom):
+    y, x = np.mgrid[:320, :320]
+    slats = 0.5 + 0.4 * np.tanh(2 * np.sin(2 * np.pi * (x + 0.3 * y + x * y / 2000) / period))
+    scenes = np.stack([PAIR[0], slats * (0.7 + 0.3 * PAIR[1])])
+    first, second = mix(scenes)
+    found = separate_images([first, moved(second, degrees, zoom, (3, -5))])
+    assert found.motions[1].zoom == pytest.approx(zoom, abs=3e-4)
+    assert abs(found.motions[1].degrees) == pytest.approx(abs(degrees), abs=0.02)
+    assert not found.reliable or sir(found.sources, scenes) > 30  # slats this fine can defeat the unmixing itself
+
+
 @pytest.mark.parametrize(
     "change", [lambda p: p[10:300, 16:], lambda p: raster.resize(p, 640, 640), lambda p: raster.resize(p, 240, 240)]
 )

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 import cv2
@@ -17,12 +18,17 @@ TURNS = (0, -3, 3, -6, 6, -10, 10)  # degrees
 ZOOMS = (1, 0.95, 1.05)
 SMALLEST_LEVEL = 110  # pixels a side; fewer cannot hold eight parameters still
 SURE_MATCH = 20.0  # standard scores of the phase correlation's peak; chance reaches about 6
+CLOSE_MATCH = 60.0  # a pose within about half a degree reaches this
+NUDGES = np.array([(0, 1.5), (0.025, 0), (0, 0.75), (0.0125, 0)])  # of the zoom and the turn, to halve their steps
 PASSBAND = 0.3  # cycles a pixel; finer detail is mostly noise and aliasing
 RELATED = 6.0  # standard scores of `likeness`
 LIKENESS_TILES = 24  # a side
 CHANCE_GAIN = 600.0  # what eight free parameters gain by chance, at most, in pixels' worth of misfit
-SETTLED = 1e-5  # a gain in correlation that is not worth another step
+SETTLED = 1e-4  # a gain in correlation that is not worth another step
+SHARES = (0.7, 0.3, 0.1)  # of a step; the whole of it overshoots more often than not
 KEPT_OVERLAP = 0.7  # a step that loses more of the overlap has run away
+
+_peak = attrgetter("peak")
 
 
 @dataclass(frozen=True)
@@ -48,17 +54,18 @@ def register(first: Pixels, other: Pixels, same_scale: Floats) -> Floats | None:
     guesses, side = [same_scale], math.sqrt(first.size)
     if not np.allclose(stretch := scaling(first.shape, other.shape), same_scale):
         guesses.append(stretch)
-    peak, guess, warp = _search(first, other, guesses, SEARCH_SIDE, list(product(ZOOMS, TURNS)))
+    match = _Search(first, other, SEARCH_SIDE).best(guesses)
     sides = [level for level in (side / 4, side / 2) if level >= SMALLEST_LEVEL]
-    if peak < SURE_MATCH:  # a faint ghost may show only in the finest detail
-        fine = _search(first, other, guesses, side, [(1, 0)])
-        if fine[0] > peak:
-            (_, guess, warp), sides = fine, []
+    if match.peak < SURE_MATCH:  # a faint ghost may show only in the finest detail
+        fine = max(map(_Search(first, other, side).at, guesses), key=_peak)
+        if fine.peak > match.peak:
+            match, sides = fine, []
+    warp = match.warp
     for level_side in sides:
         level = _Level(reduced(first, level_side), first, other)
         warp = level.refine(level.fit(warp), cv2.MOTION_HOMOGRAPHY, 10).warp
     level = _Level(first, first, other)
-    best = level.simplest(guess, level.refine(level.fit(warp), cv2.MOTION_HOMOGRAPHY, 4 if sides else 15))
+    best = level.simplest(match.guess, level.refine(level.fit(warp), cv2.MOTION_HOMOGRAPHY, 4 if sides else 15))
     return best.warp if likeness(level.reference * best.inside, best.moved) > RELATED else None
 
 
@@ -87,24 +94,40 @@ def best_shift(first: Pixels, other: Pixels) -> tuple[float, Floats]:
     return float(surface.max() / (surface.std() + 1e-12)), shift(int(x) - width // 2, int(y) - height // 2)
 
 
-def _search(
-    first: Pixels, other: Pixels, guesses: list[Floats], side: float, poses: list[tuple[float, float]]
-) -> tuple[float, Floats, Floats]:
-    """The best phase correlation over these (zoom, turn) of each guess: its score, the guess and the warp."""
-    reference = detail(reduced(first, side))
-    height, width = reference.shape
-    to_first = scaling(reference.shape, first.shape)
-    best = (0.0, guesses[0], guesses[0])
-    for (zoom, turn), guess in product(poses, guesses):
+class _Match(NamedTuple):
+    peak: float
+    guess: Floats
+    pose: tuple[float, float]  # zoom and turn
+    warp: Floats
+
+
+class _Search:
+    """Phase correlation at one size, with the other picture zoomed and turned."""
+
+    def __init__(self, first: Pixels, other: Pixels, side: float) -> None:
+        self.reference, self.other = detail(reduced(first, side)), other
+        self.to_first = scaling(self.reference.shape, first.shape)
+
+    def at(self, guess: Floats, zoom: float = 1, turn: float = 0) -> _Match:
+        height, width = shape = self.reference.shape
         turned = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom), [0, 0, 1]])
-        warp = guess @ to_first @ turned
-        score, moved = best_shift(reference, detail(view(other, warp, reference.shape, cv2.INTER_CUBIC)))
-        score += zoom == 1 and turn == 0  # the likeliest gets a start
-        if score > best[0]:
-            best = (score, guess, warp @ moved @ np.linalg.inv(to_first))
-        if best[0] > SURE_MATCH:
-            break
-    return best
+        warp = guess @ self.to_first @ turned
+        peak, moved = best_shift(self.reference, detail(view(self.other, warp, shape, cv2.INTER_CUBIC)))
+        peak += zoom == 1 and turn == 0  # the likeliest gets a start
+        return _Match(peak, guess, (zoom, turn), warp @ moved @ np.linalg.inv(self.to_first))
+
+    def best(self, guesses: list[Floats]) -> _Match:
+        matches = []
+        for zoom, turn, guess in product(ZOOMS, TURNS, guesses):
+            matches.append(self.at(guess, zoom, turn))
+            if matches[-1].peak > SURE_MATCH:
+                break
+        best = max(matches, key=_peak)
+        # A repeating pattern also matches some way from the true pose, where ECC would be a stripe off and stay so.
+        for step in NUDGES:
+            if best.peak < CLOSE_MATCH:
+                best = max(best, *(self.at(best.guess, *np.add(best.pose, way * step)) for way in (1, -1)), key=_peak)
+        return best
 
 
 class _Fit(NamedTuple):
@@ -128,19 +151,28 @@ class _Level:
         return _Fit(warp, b, inside, 1 - max(shared, 0) ** 2 / (own * others + 1e-30))
 
     def refine(self, start: _Fit, motion: int, steps: int) -> _Fit:
-        """Maximise the details' correlation (ECC). It can run away on a faint ghost, so keep only a gain."""
-        rows = 3 if motion == cv2.MOTION_HOMOGRAPHY else 2
-        stop, step = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, SETTLED), np.eye(3, dtype=np.float32)
+        """Maximise the details' correlation (ECC), until a step gains next to nothing."""
+        for _ in range(steps):
+            before, start = start.misfit, self._step(start, motion)
+            if before - start.misfit < SETTLED:
+                break
+        return start
+
+    def _step(self, start: _Fit, motion: int) -> _Fit:
+        """ECC overshoots on stripes, and can run away on a faint ghost. So shorten its step until it gains."""
+        rows, step = 3 if motion == cv2.MOTION_HOMOGRAPHY else 2, np.eye(3, dtype=np.float32)
         try:
             _, step[:rows] = cv2.findTransformECC(
-                self.reference, start.moved, step[:rows], motion, stop, start.inside, 1
+                self.reference, start.moved, step[:rows], motion, (cv2.TERM_CRITERIA_COUNT, 1, 0), start.inside, 1
             )
         except cv2.error:
             return start
-        warp = start.warp @ self.to_first @ step @ np.linalg.inv(self.to_first)
-        refined = self.fit(warp / warp[2, 2])
-        gained = refined.misfit < start.misfit and refined.inside.sum() > KEPT_OVERLAP * start.inside.sum()
-        return refined if gained else start
+        for share in SHARES:
+            warp = start.warp @ self.to_first @ (share * step + (1 - share) * np.eye(3)) @ np.linalg.inv(self.to_first)
+            tried = self.fit(warp / warp[2, 2])
+            if tried.misfit < start.misfit and tried.inside.sum() > KEPT_OVERLAP * start.inside.sum():
+                return tried
+        return start
 
     def simplest(self, guess: Floats, free: _Fit) -> _Fit:
         """The guess, a shift of it, or the free warp. More parameters always fit a little better, by chance."""
