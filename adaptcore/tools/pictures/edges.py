@@ -6,7 +6,7 @@ by patch, trusting most the patches where one output is flat and another is not.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from operator import call
 from typing import NamedTuple
 
@@ -86,12 +86,20 @@ def _differences(greys: list[Pixels], usable: Pixels, reduction: int) -> tuple[P
     return small[:, :-1, 1:] - corner, small[:, 1:, :-1] - corner, good.astype(np.float32)
 
 
-def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], level: float) -> Patches:
-    n, parts = len(greys), []
+class _Pyramid:
+    """The pictures' differences at any reduction, each taken once."""
+
+    def __init__(self, greys: list[Pixels], usable: Pixels) -> None:
+        self.count, self.side, self.level = len(greys), min(usable.shape), grey_level(greys)
+        self.differences = cache(partial(_differences, greys, usable))
+
+
+def _patches(pyramid: _Pyramid, scales: tuple[Scale, ...]) -> Patches:
+    n, parts = pyramid.count, []
     for scale in scales:
-        if min(usable.shape) // scale.reduction < scale.patch + 2:
+        if pyramid.side // scale.reduction < scale.patch + 2:
             continue
-        across, down, good = _differences(greys, usable, scale.reduction)
+        across, down, good = pyramid.differences(scale.reduction)
         a, d, next_a, next_d = across[:, :-1, :-1], down[:, :-1, :-1], across[:, 1:, :-1], down[:, :-1, 1:]
         keep = average(good, scale.patch) > WHOLE
         energy, lagged = np.empty((2, n, n, keep.sum()))
@@ -102,7 +110,7 @@ def _patches(greys: list[Pixels], usable: Pixels, scales: tuple[Scale, ...], lev
                 lagged[i, j] = lagged[j, i] = average(both_ways, scale.patch)[keep] / 2
         rows, columns = np.nonzero(keep)
         products = scale.lagged * lagged + (1 - scale.lagged) * energy
-        noise = np.full(rows.size, scale.caution * (level / scale.reduction) ** 2 / 3)
+        noise = np.full(rows.size, scale.caution * (pyramid.level / scale.reduction) ** 2 / 3)
         square = rows * BOARD // keep.shape[0] * BOARD + columns * BOARD // keep.shape[1]
         parts.append(
             (energy.reshape(n * n, -1), products.reshape(n * n, -1), noise, np.full(rows.size, scale.patch**2), square)
@@ -117,21 +125,23 @@ def grey_level(greys: list[Pixels]) -> float:
 
 def coarse_patches(greys: list[Pixels], usable: Pixels) -> Patches:
     """`usable` is 1 at the pixels to learn from, and 0 elsewhere."""
-    level = grey_level(greys)
-    coarse = _patches(greys, usable, COARSE, level)
-    return coarse if len(coarse) >= FEWEST_PATCHES else _patches(greys, usable, TINY, level)
+    return _coarse_patches(_Pyramid(greys, usable))
+
+
+def _coarse_patches(pyramid: _Pyramid) -> Patches:
+    coarse = _patches(pyramid, COARSE)
+    return coarse if len(coarse) >= FEWEST_PATCHES else _patches(pyramid, TINY)
 
 
 def find_edges(greys: list[Pixels], usable: Pixels) -> Edges:
+    pyramid = _Pyramid(greys, usable)
+    coarse, fine = gather(
+        call, (partial(_coarse_patches, pyramid), partial(_patches, pyramid, FINE)), stage="Finding edges"
+    )
     tiny = usable.sum() < FEWEST_PATCHES * (COARSE[0].reduction * COARSE[0].patch) ** 2
-
-    def samples() -> Floats:
-        across, down, good = _differences(greys, usable, 1 if tiny else COARSE[0].reduction)
-        both = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
-        return np.ascontiguousarray(both.T, float)
-
-    parts = samples, partial(_patches, greys, usable, FINE, grey_level(greys)), partial(coarse_patches, greys, usable)
-    return Edges(*gather(call, parts, stage="Finding edges"))  # type: ignore[arg-type]
+    across, down, good = pyramid.differences(1 if tiny else COARSE[0].reduction)
+    both = np.concatenate([edges[:, :-1, :-1][:, good > WHOLE] for edges in (across, down)], axis=1)
+    return Edges(np.ascontiguousarray(both.T, float), fine, coarse)
 
 
 def _unit_rows(W: Floats) -> Floats:

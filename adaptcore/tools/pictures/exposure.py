@@ -5,7 +5,7 @@ import numpy as np
 from adaptcore.core.checks import Floats
 
 ABSENT = 0.15  # a shot with less of a scene than this, against its strongest, cannot tell its colour
-SHADOWS, HIGHLIGHTS = 0.5, 99.95  # percentiles; beyond them lie noise, ringing and dust
+SHADOWS, HIGHLIGHTS = 0.005, 0.9995  # quantiles; beyond them lie noise, ringing and dust
 OVERFLOW = 0.03  # an output may pass black or white by this much through noise alone
 UNEVEN = 0.7  # most photographs' highlights are closer than this; a wider gap suggests that the exposure changed
 HEADROOM = 0.96  # the full-size picture reaches further than the small one that is measured
@@ -17,8 +17,8 @@ GAMMA = 2.2  # turns a ratio of light into one of brightness
 def natural(W: Floats, samples: Floats, linear: bool, deep: bool) -> tuple[Floats, Floats]:
     """W rescaled, and offsets, both with a leading axis for colour. `samples` is (colour, shot, pixel)."""
     W = _as_first_shot_shows(W)
-    outputs = np.concatenate(W @ samples, axis=1)
-    low, high = np.percentile(outputs, [SHADOWS, HIGHLIGHTS], axis=1)
+    outputs = np.sort(np.concatenate(W @ samples, axis=1, dtype=np.float32))  # far quicker than np.percentile
+    low, high = (outputs[:, int(share * outputs.shape[1])].astype(float) for share in (SHADOWS, HIGHLIGHTS))
     white = W.mean(axis=0).sum(axis=1)
     black = _black_level(low, white) if deep else 0.0
     floor = np.where(low < -OVERFLOW * high, low, black * white)
