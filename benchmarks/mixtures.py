@@ -67,6 +67,7 @@ def sir(outputs: np.ndarray, sources: np.ndarray) -> float:
     return float(np.mean(10 * np.log10(own / (power.sum(axis=1) - own))))
 
 
+LOCAL_CASES = ("something moved", "a passer-by", "a shadow fell")
 CAMERA_CASES = {
     "plain": "plain",
     "exposure changed": "exposure",
@@ -82,13 +83,15 @@ CAMERA_CASES = {
     "one scene out of focus once": "plain",
     "highlights burnt out": "plain",
     "the reflection is uneven": "plain",
+    **dict.fromkeys(LOCAL_CASES, "plain"),
 }
+LEAST_SHARES = 0.2, 0.6  # of each scene in the second shot
 EDGE = 18  # pixels at the border, which a hand-held second shot can miss
 BLUR = 1.5  # pixels; grain finer than this does not count against a result
 
 
 def camera_shots(case: str, photographs: list[np.ndarray], rng: np.random.Generator) -> tuple[list[Pixels], np.ndarray]:
-    """Colour shots, and their two scenes. No model in the product fits the last four cases exactly."""
+    """Colour shots, and their two scenes. No model in the product fits the last seven cases exactly."""
     scenes = [photographs[i].astype(np.float32) for i in rng.choice(len(photographs), 2, replace=False)]
     shots = photo_examples.shots(CAMERA_CASES[case], scenes, rng)
     if case == "with grain":
@@ -102,8 +105,23 @@ def camera_shots(case: str, photographs: list[np.ndarray], rng: np.random.Genera
     elif case == "the reflection is uneven":
         bumps = cv2.resize(rng.uniform(-1, 1, (3, 3)), shots[1].shape[1::-1], interpolation=cv2.INTER_CUBIC)
         shots[1] += rng.uniform(0.03, 0.12) * bumps[..., None] * (scenes[1] - scenes[0])
+    elif case in LOCAL_CASES:
+        which = rng.integers(2)
+        shots[1] += LEAST_SHARES[which] * _local_change(case, scenes[which], photographs, rng)
     frame = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
     return [shot[frame].astype(np.float32) for shot in shots], np.stack([scene[frame] for scene in scenes])
+
+
+def _local_change(case: str, scene: Pixels, photographs: list[np.ndarray], rng: np.random.Generator) -> Pixels:
+    """Within an ellipse of 1 to 15% of the frame."""
+    ellipse: np.ndarray = np.zeros(scene.shape, np.float32)
+    centre, radii = rng.integers(120, 450, 2).tolist(), rng.integers(30, 110, 2).tolist()
+    cv2.ellipse(ellipse, centre, radii, 0, 0, 360, (1, 1, 1), cv2.FILLED)
+    if case == "a shadow fell":
+        return -rng.uniform(0.2, 0.6) * scene * cv2.GaussianBlur(ellipse, (0, 0), rng.uniform(3, 20))
+    moved = np.roll(scene, rng.integers(3, 30, 2), (0, 1))
+    new = moved if case == "something moved" else photographs[rng.integers(len(photographs))]
+    return (new - scene) * cv2.GaussianBlur(ellipse, (0, 0), 1)
 
 
 def purity(outputs: list[np.ndarray], scenes: np.ndarray) -> float:
