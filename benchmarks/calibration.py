@@ -25,12 +25,14 @@ CASES = (*mixtures.CAMERA_CASES, "several scenes")
 QUALITIES = (95, 95, 95, 80, None, None)  # of JPEG; None is PNG
 GREY_SHARE, MOST_SCENES = 0.2, 4
 FALSE_TRUST = 15  # a bad result called reliable costs this many good ones doubted
+# A shadow on a blank wall can leave no trace but itself, so such misses must not pull the weights without end.
+LOCAL_TRUST, FURTHEST_DB = 2, 4
 CAUTION_DB = 2  # by which the clarity should lie under the true score
 PULL = 1.5e-3  # towards the present weights, which a flaw that these mixtures lack should keep
 
 
-def measured(photographs: list[np.ndarray], number: int, turn: int) -> list[tuple[float, np.ndarray]]:
-    """The true score, and the powers by output and kind; nothing if the pictures are refused."""
+def measured(photographs: list[np.ndarray], number: int, turn: int) -> list[tuple[float, bool, np.ndarray]]:
+    """The true score, whether the change was local, and the powers by output and kind; nothing if refused."""
     rng = np.random.default_rng([SEED, number, turn])
     quality, grey = QUALITIES[rng.integers(len(QUALITIES))], rng.random() < GREY_SHARE
     if CASES[number] in mixtures.CAMERA_CASES:
@@ -45,7 +47,8 @@ def measured(photographs: list[np.ndarray], number: int, turn: int) -> list[tupl
         found = separate_images(io.BytesIO(mixtures.saved(shot, quality)) for shot in shots)
         if found.flaws:
             powers = [np.resize(found.flaws.powers.get(kind, 0.0), MOST_SCENES) for kind in WEIGHTS]
-            return [(mixtures.purity(list(map(to_colour, found.sources)), scenes), np.column_stack(powers))]
+            score = mixtures.purity(list(map(to_colour, found.sources)), scenes)
+            return [(score, CASES[number] in mixtures.LOCAL_CASES, np.column_stack(powers))]
     return []
 
 
@@ -53,13 +56,14 @@ def clarities(powers: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return -10 * np.log10((powers @ weights).max(axis=1) + CLEAREST)
 
 
-def fitted(scores: np.ndarray, powers: np.ndarray, present: np.ndarray) -> np.ndarray:
+def fitted(scores: np.ndarray, local: np.ndarray, powers: np.ndarray, present: np.ndarray) -> np.ndarray:
     def loss(change: np.ndarray) -> float:
         clarity = clarities(powers, present * np.exp(change))
         trusted = (scores < BAD_DB + 1) * np.logaddexp(0, clarity - RELIABLE_DB + 1)
-        doubted = (scores > GOOD_DB - 0.5) * np.minimum(np.logaddexp(0, RELIABLE_DB - clarity), 4)
+        trusted = np.where(local, LOCAL_TRUST * np.minimum(trusted, FURTHEST_DB), FALSE_TRUST * trusted)
+        doubted = (scores > GOOD_DB - 0.5) * np.minimum(np.logaddexp(0, RELIABLE_DB - clarity), FURTHEST_DB)
         astray = np.hypot(2, np.clip(clarity, 8, 36) - np.clip(scores, 8, 36) + CAUTION_DB)
-        return (FALSE_TRUST * trusted + doubted + astray / 50).mean() + PULL * change @ change
+        return (trusted + doubted + astray / 50).mean() + PULL * change @ change
 
     return present * np.exp(minimize(loss, np.zeros(len(present))).x)
 
@@ -68,13 +72,14 @@ def main() -> None:
     photographs = [mixtures.load_photograph(path, "RGB") for path in mixtures.photograph_paths()]
     with threadpool_limits(1):
         cases = gather(lambda key: measured(photographs, *key), list(product(range(len(CASES)), range(TURNS))))
-    scores, powers = map(np.array, zip(*(one for case in cases for one in case), strict=True))
+    scores, local, powers = map(np.array, zip(*(one for case in cases for one in case), strict=True))
     present = np.array(list(WEIGHTS.values()))
-    new = fitted(scores, powers, present)
-    row("weights", f"reliable, under {BAD_DB} dB", f"over {GOOD_DB} dB")
+    new = fitted(scores, local, powers, present)
+    row("weights", f"reliable, under {BAD_DB} dB", "after a local change", f"over {GOOD_DB} dB")
     for name, weights in (("present", present), ("new", new)):
         called = clarities(powers, weights) >= RELIABLE_DB
-        row(name, *(f"{called[some].sum()} of {some.sum()}" for some in (scores < BAD_DB, scores > GOOD_DB)))
+        groups = (scores < BAD_DB) & ~local, (scores < BAD_DB) & local, scores > GOOD_DB
+        row(name, *(f"{called[some].sum()} of {some.sum()}" for some in groups))
     print({kind: float(f"{weight:.2g}") for kind, weight in zip(WEIGHTS, new, strict=True)})
 
 

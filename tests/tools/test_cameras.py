@@ -99,6 +99,19 @@ def test_the_map_shows_where_ghosts_remain():
     assert separate_images(mix(GREY)).ghost_map.mean() < 0.1
 
 
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize("change", ["shadow", "moved", "passer-by"])
+def test_a_change_in_one_place_is_doubted_named_and_shown(change, colour):
+    scenes = photographs("astronaut", "coffee", "cat", colour=colour)
+    new = {"shadow": 0.5 * scenes[1], "moved": np.roll(scenes[1], 12, axis=1), "passer-by": scenes[2]}[change]
+    where = cv2.GaussianBlur(cv2.circle(np.zeros(new.shape), (225, 225), 55, (1, 1, 1), cv2.FILLED), (0, 0), 3)
+    shots = 0.7 * scenes[0] + 0.3 * scenes[1], 0.3 * scenes[0] + 0.7 * (scenes[1] + where * (new - scenes[1]))
+    found = separate_images([saved(raster.to_levels(np.float32(shot)), "JPEG", quality=95) for shot in shots])
+    assert not found.reliable
+    assert "something moved there or its light changed" in found.verdict
+    assert found.ghost_map[3:5, 3:5].max() > 0.5 > 0.15 > found.ghost_map[:2].mean()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_result_that_no_model_fits_is_never_reliable(seed):
     rng = np.random.default_rng(seed)

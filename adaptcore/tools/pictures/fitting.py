@@ -7,7 +7,7 @@ import numpy as np
 
 from adaptcore.core import progress
 from adaptcore.files.raster import Pixels
-from adaptcore.tools.pictures import doubts, ghosts, unmixing
+from adaptcore.tools.pictures import changes, doubts, ghosts, unmixing
 from adaptcore.tools.pictures.drifts import Drift, find_drifts
 from adaptcore.tools.pictures.fades import Fade, find_fade
 from adaptcore.tools.pictures.flaws import Flaws
@@ -47,11 +47,16 @@ class Fit:
 
     @cached_property
     def flaws(self) -> Flaws:
-        found = ghosts.measure(self.outputs, self.summed.small.seen, np.linalg.pinv(self.mixture.W.mean(axis=0)))
+        found = ghosts.measure(self.outputs, self.summed.small.seen, self.mixture.mixing)
         return found.plus(
             grain=doubts.grain(self.mixture, self.summed) / found.own,
             dependence=self.dependence**4,  # steep: only well above chance does it tell
         )
+
+    def judged(self, fade: Fade | None, deep: bool) -> Flaws:
+        """With the flaws that no other model would mend, too."""
+        flaws = changes.added(self.flaws, self.outputs, self.summed.small.seen, self.mixture.mixing)
+        return doubts.added(flaws, self.mixture, self.summed.small, fade, deep)
 
     @property
     def clarity_db(self) -> float:

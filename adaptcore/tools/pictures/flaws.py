@@ -13,31 +13,39 @@ from adaptcore.files.raster import Pixels
 
 WEIGHTS = {
     "even": 0.29,
-    "displaced": 12.0,
-    "focus": 3.2,
-    "fading": 0.0084,
-    "tone": 0.12,
-    "local": 20.0,
-    "hidden": 1.1,
-    "dependence": 46.0,
-    "grain": 2.3,
-    "rounding": 0.33,
-    "burnt": 0.082,
-    "leftover": 3.3,
-    "unfollowed": 1.0,
-    "followed": 0.077,
-    "uneven": 5.8,
+    "displaced": 9.7,
+    "focus": 1.7,
+    "fading": 0.0048,
+    "tone": 0.073,
+    "local": 400.0,
+    "hidden": 0.3,
+    "dependence": 210.0,
+    "grain": 1.4,
+    "rounding": 0.16,
+    "burnt": 0.15,
+    "leftover": 2.9,
+    "unfollowed": 0.93,
+    "followed": 0.052,
+    "uneven": 4.3,
 }
 CLEAREST = 1e-6  # 60 dB
+PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless a twentieth of it is worse
 
 
 @dataclass(frozen=True)
 class Flaws:
-    """Each kind's power in each output, before its weight, over that output's `own`. `map` shows where ghosts are."""
+    """Each kind's power in each output, before its weight, over that output's `own`.
+
+    `places` is the weighted power of the ghosts, tile by tile.
+    """
 
     powers: dict[str, Floats]
     own: Floats
-    map: Pixels
+    places: Floats
+
+    @property
+    def map(self) -> Pixels:
+        return np.minimum(self.places / max(PLAIN_GHOST, np.percentile(self.places, 95)), 1, dtype=np.float32)
 
     def plus(self, **more: Floats | float) -> "Flaws":
         added = {kind: np.broadcast_to(power, self.own.shape) for kind, power in more.items()}

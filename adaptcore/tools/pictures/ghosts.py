@@ -24,14 +24,12 @@ KINDS = {
     "fading": (slice(4, 6), True),
     "tone": (slice(6, 8), True),
 }
-LOCAL_TERMS = slice(0, 4)  # an even, displaced or blurred ghost in one tile only
 LEAST_SHOWN = 0.25  # of a scene's strongest share; a first shot with less of it passes on no more error
 TILE = 32  # pixels a side
 HALVINGS = 3  # sizes at which detail is taken; smooth scenes have some only at the last
 FLAT = 0.02  # of an output's contrast: weaker detail is mostly rounding
 STRONG, CROSS = 4.0, 0.5  # detail under this many flat levels may be noise; under this share of the other's, its ghost
-DAMPING, LOCAL_DAMPING = 100.0, 30.0  # pixels' worth of evidence that there is no ghost
-PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless a twentieth of it is worse
+DAMPING = 100.0  # pixels' worth of evidence that there is no ghost
 QUIET_SHARE = 10  # per cent; the flattest parts of a picture show its grain
 GRAIN_BLUR = 1.5  # pixels; finer grain is not seen at the size of a screen
 PATCH = 6  # pixels a side, in which `dependence` compares detail
@@ -42,10 +40,10 @@ def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
     """`outputs` are small pictures, and shots = `mixing` · outputs."""
     contrasts = [contrast(output, seen) for output in outputs]
     scenes = [_Scene(to_grey(output) / unit, seen) for output, unit in zip(outputs, contrasts, strict=True)]
-    shown = np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0)) * contrasts
-    kinds = [*KINDS, "local", "hidden"]  # hidden: the ghosts of a faint scene that too few edges could rule out
+    shown = shares(mixing) * contrasts
+    kinds = [*KINDS, "hidden"]  # hidden: the ghosts of a faint scene that too few edges could rule out
     weights = np.array([WEIGHTS[kind] for kind in kinds])[:, None, None]
-    holes = np.array([by_hole for _, by_hole in KINDS.values()] + [False, True])
+    holes = np.array([by_hole for _, by_hole in KINDS.values()] + [True])
     tiles = np.zeros((len(scenes), len(kinds), *scenes[0].grid))
     for i, j in permutations(range(len(scenes)), 2):
         found = scenes[i].ghosts_of(scenes[j], (shown[i] / shown[j]) ** 2)
@@ -55,11 +53,12 @@ def measure(outputs: list[Pixels], seen: Pixels, mixing: Floats) -> Flaws:
                 tiles[output, part] = found[part]
     places = (weights * tiles)[:, :-1].sum(axis=1).max(axis=0)
     powers = dict(zip(kinds, tiles.mean(axis=(2, 3)).T, strict=True))
-    return Flaws(
-        powers,
-        np.square(contrasts),
-        np.minimum(places / max(PLAIN_GHOST, np.percentile(places, 95)), 1, dtype=np.float32),
-    )
+    return Flaws(powers, np.square(contrasts), places)
+
+
+def shares(mixing: Floats) -> Floats:
+    """How much of each output the shots hold, as far as that passes errors on."""
+    return np.maximum(np.abs(mixing[0]), LEAST_SHOWN * np.abs(mixing).max(axis=0))
 
 
 def dependence(outputs: list[Pixels], usable: Pixels) -> float:
@@ -128,9 +127,7 @@ class _Scene:
     """One output in grey, at unit contrast."""
 
     def __init__(self, grey: Pixels, seen: Pixels) -> None:
-        self.grid = rows, columns = [max(1, round(side / TILE)) for side in seen.shape]
-        window = np.s_[: len(seen) // rows * rows, : seen.shape[1] // columns * columns]
-        grey, seen = grey[window], seen[window]
+        self.grid = [max(1, round(side / TILE)) for side in seen.shape]
         self.centred = (grey - cv2.mean(grey, seen.astype(np.uint8))[0]) * seen
         self.whole_terms = _own_terms(self.centred, grey * seen, 1)
         sides = {geometry.reduced(seen, seen.size**0.5 / 2**level).shape for level in range(HALVINGS)}
@@ -140,7 +137,7 @@ class _Scene:
         ]
 
     def ghosts_of(self, other: "_Scene", stronger: float) -> Floats:
-        """The power of each kind of ghost, then of local and of hidden ones, in each tile.
+        """The power of each kind of ghost, then of hidden ones, in each tile.
 
         `stronger` is this scene's power in the shots over the other's.
         """
@@ -161,21 +158,7 @@ class _Scene:
             powers.append(stronger**by_hole * resize((ghost - ghost.mean()) ** 2, *self.grid[::-1]))
         tone = KINDS["tone"][0]
         hidden = stronger * np.vdot(uncertainty[tone, tone], np.cov(_rows(whole[tone])))
-        return np.array([*powers, self._local(*systems[0]), np.full(self.grid, hidden)])
-
-    def _local(self, terms: Pixels, weighted: Pixels, detail: Pixels) -> Floats:
-        terms, weighted, detail = map(self._by_tile, (terms[LOCAL_TERMS], weighted[LOCAL_TERMS], detail[None]))
-        normal = weighted @ terms.swapaxes(-1, -2)
-        inverse = np.linalg.inv(normal + LOCAL_DAMPING * np.eye(normal.shape[-1]))
-        strengths = inverse @ (weighted @ detail.swapaxes(-1, -2))
-        beyond_chance = strengths * strengths.swapaxes(-1, -2) - inverse @ normal @ inverse
-        return np.maximum((beyond_chance * (terms @ terms.swapaxes(-1, -2))).sum(axis=(-2, -1)), 0) / terms.shape[-1]
-
-    def _by_tile(self, terms: Pixels) -> Pixels:
-        """(term, row, column) as (row of tiles, column of tiles, term, pixel)."""
-        (count, height, _), (rows, columns) = terms.shape, self.grid
-        split = terms.reshape(count, rows, height // rows, columns, -1)
-        return split.transpose(1, 3, 0, 2, 4).reshape(rows, columns, count, -1)
+        return np.array([*powers, np.full(self.grid, hidden)])
 
 
 def _rows(terms: Pixels) -> Pixels:

@@ -32,6 +32,10 @@ class Mixture:
     repair: Drift | Fade | None = None
 
     @property
+    def mixing(self) -> Floats:
+        return np.linalg.pinv(self.W.mean(axis=0))
+
+    @property
     def by_colour(self) -> bool:
         return not np.allclose(self.W, self.W[0])
 

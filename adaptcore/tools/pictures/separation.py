@@ -15,7 +15,7 @@ from adaptcore.core.progress import Listener, part, watch
 from adaptcore.files import images, memory
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
-from adaptcore.tools.pictures import alignment, doubts, fitting, geometry, stack, unmixing, verdict
+from adaptcore.tools.pictures import alignment, fitting, geometry, stack, unmixing, verdict
 from adaptcore.tools.pictures.flaws import Flaws
 from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.outputs import Outputs
@@ -85,7 +85,7 @@ class Separation(Outputs):
         return replace(self, layers=stack.resized(self.layers, list(pictures)))
 
     def nearest(self, index: int) -> int:
-        mixing = np.abs(np.linalg.pinv(self.unmixing))
+        mixing = np.abs(self.mixture.mixing)
         return index if len(mixing) == len(self.unmixing) else int((mixing[:, index] / mixing.sum(axis=1)).argmax())
 
     def shot(self, index: int, rows: slice, columns: slice) -> Pixels:
@@ -172,7 +172,7 @@ def separate_images(
                 fit, fade = fitting.Search(shots, deep, method, seed, linear, scenes, flexible).best()
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
-    flaws = doubts.added(fit.flaws, fit.mixture, fit.summed.small, fade, deep) if judge else None
+    flaws = fit.judged(fade, deep) if judge else None
     clarity_db = flaws.clarity_db if flaws else math.nan
     return Separation(
         reliable=fit.learnt.converged and clarity_db >= fitting.RELIABLE_DB,

@@ -28,13 +28,15 @@ CAUSES = {
     "uneven": "ghosts may remain, probably because the balance of the scenes varies across the frame, as an uneven "
     "reflection or changed tones make it; try a tighter crop, and no HDR or filters",
     "tone": "ghosts may remain, probably because the tones were changed; try 16-bit exports without HDR or filters",
-    "local": "ghosts may remain in places, probably because something moved there; try again with all held still",
+    "local": "ghosts may remain in places, probably because something moved there or its light changed; "
+    "try again with all held still",
     "hidden": "one scene has too little detail to show whether its ghost is gone; try a crop with more of its edges",
     "leftover": "the shots differ by more than these scenes explain; try setting a higher number of scenes",
 }
 SAME_CAUSE = {"rounding": "grain", "fading": "hidden", "unfollowed": "uneven", "followed": "uneven"}
 # These pass for other flaws too, so this share of the worst one names them.
 TELLING_SHARES = {"burnt": 0.3, "grain": 0.05, "focus": 0.2}
+LOCAL_LEAD = 20.0  # every flaw shows in places too, so a local change is named if it is this many times all the rest
 
 
 def listed(names: list[str]) -> str:
@@ -52,18 +54,22 @@ def nothing_mixed(unrelated: list[int], names: list[str]) -> str:
 
 def sentence(fit: Fit, flaws: Flaws) -> str:
     if flaws.clarity_db < RELIABLE_DB:
-        return f"Doubtful: {CAUSES[_cause(fit, flaws.worst)]}."
+        return f"Doubtful: {CAUSES[_cause(fit, flaws)]}."
     if not fit.learnt.converged:
         return "Not converged: the search did not settle, so do not rely on these outputs; try another seed."
     return "Looks reliable: little ghosting or grain was found in the outputs."
 
 
-def _cause(fit: Fit, powers: dict[str, float]) -> str:
+def _cause(fit: Fit, flaws: Flaws) -> str:
     if fit.alike:
         return "alike"
+    powers = flaws.worst
+    local, rest, enough = powers.pop("local"), sum(powers.values()), 10 ** (-RELIABLE_DB / 10)
     causes = {
         cause: sum(power for kind, power in powers.items() if SAME_CAUSE.get(kind, kind) == cause) for cause in CAUSES
     }
+    if rest < enough or (local > LOCAL_LEAD * rest and max(causes["burnt"], causes["grain"]) < enough):
+        return "local"
     worst = max(causes, key=causes.__getitem__)
     return next((cause for cause, share in TELLING_SHARES.items() if causes[cause] > share * causes[worst]), worst)
 
