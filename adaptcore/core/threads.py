@@ -31,12 +31,15 @@ def gather(
     # that are asleep or busy with another visitor's work, and calls may nest.
     pool, work = (_helpers, pacing.get()(work)) if executor is None else (executor, work)
     futures = {i: pool.submit(work, items[i]) for i in (indices[::-1] if here else indices)}
+    finished: list[None] = []  # counted as they come: asking each future after each item would take n² steps
+    for future in futures.values():
+        future.add_done_callback(lambda _: finished.append(None))
     try:
         outcomes = []
         for i in indices:
             with progress.muted():
                 outcomes.append(work(items[i]) if here and futures[i].cancel() else futures[i].result())
-            progress.report(sum(future.done() for future in futures.values()) / len(items), stage)
+            progress.report(max(i + 1, len(finished)) / len(items), stage)
         return outcomes
     finally:
         for future in futures.values():

@@ -25,6 +25,16 @@ def resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     )
 
 
+def average(pixels: np.ndarray, size: int) -> np.ndarray:
+    """The means of whole squares of this many pixels a side."""
+    rows, columns = pixels.shape[0] // size, pixels.shape[1] // size
+    pixels = pixels[: rows * size, : columns * size]
+    while size % 2 == 0 and pixels.ndim == 2:  # the one case for which OpenCV has vector code
+        size //= 2
+        pixels = resize(pixels, columns * size, rows * size)
+    return resize(pixels, columns, rows)
+
+
 def shrink_to(pixels: np.ndarray, longest: int) -> np.ndarray:
     height, width = pixels.shape[:2]
     factor = min(1, longest / max(height, width))

@@ -1,10 +1,12 @@
 import cv2
 import numpy as np
 import pytest
+import threadpoolctl
 from pictures import MIXING, mix, named, photographs, saved, sir
 
 from adaptcore import InputError, load_image, separate_images
 from adaptcore.files import raster
+from adaptcore.tools import blas
 from adaptcore.tools.pictures import edges, stack
 
 PAIR = photographs("astronaut", "coffee")
@@ -152,3 +154,17 @@ def test_refusals(second, cause):
 def test_the_number_of_pictures_is_limited(count):
     with pytest.raises(InputError, match=f"2 to 6 pictures, not {count}"):
         separate_images([PAIR[0]] * count)
+
+
+def test_callers_keep_their_blas_threads_even_when_they_overlap():
+    def threads():
+        return [one["num_threads"] for one in threadpoolctl.threadpool_info() if one["user_api"] == "blas"]
+
+    with threadpoolctl.threadpool_limits(2):
+        before, first, second = threads(), blas.one_thread(), blas.one_thread()
+        first.__enter__()
+        second.__enter__()
+        assert 1 in threads()
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        assert threads() == before

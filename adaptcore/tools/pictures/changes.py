@@ -32,7 +32,7 @@ GREY_AND_HUES = np.array([[0.299, 0.587, 0.114], [0.7, -0.7, 0], [0.35, 0.35, -0
 
 
 class _Slopes(NamedTuple):
-    """One plane's differences across and down, the same with the lag, and their energy; and what each pixel is worth."""
+    """One plane's differences across and down, without and with the lag; their energy; and what each pixel is worth."""
 
     plain: np.ndarray
     lagged: np.ndarray

@@ -15,7 +15,7 @@ import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.core.threads import gather
-from adaptcore.files.raster import Pixels
+from adaptcore.files.raster import Pixels, average
 from adaptcore.tools.pictures.shots import WHOLE
 
 
@@ -67,11 +67,6 @@ class Edges:
     samples: Floats
     fine: Patches
     coarse: Patches
-
-
-def average(pixels: np.ndarray, size: int) -> np.ndarray:
-    rows, columns = pixels.shape[0] // size, pixels.shape[1] // size
-    return cv2.resize(pixels[: rows * size, : columns * size], (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def _differences(greys: list[Pixels], usable: Pixels, reduction: int) -> tuple[Pixels, Pixels, Pixels]:

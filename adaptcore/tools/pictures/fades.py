@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.files.raster import Pixels
+from adaptcore.core.threads import gather
+from adaptcore.files.raster import Pixels, average
 from adaptcore.tools.pictures import edges, geometry, ghosts
 from adaptcore.tools.pictures.shots import WHOLE, Shots
 
@@ -105,21 +106,28 @@ def find_fade(shots: Shots, ratios: Floats) -> Fade | None:
 
 
 def _patches(shots: Shots) -> Iterator[_Patches]:
-    grain = min(ghosts.grain_power(grey, shots.seen) for grey in shots.greys)
-    noise = max((NOISE * edges.grey_level(shots.greys)) ** 2, GRAIN * grain)
-    for reduction in REDUCTIONS:
-        if min(shots.usable.shape) // reduction <= PATCH:
-            return
-        small = [edges.average(grey, reduction) for grey in shots.greys]
-        details = np.array([cv2.GaussianBlur(one, (0, 0), 1) - cv2.GaussianBlur(one, (0, 0), 2.2) for one in small])
-        usable = cv2.erode(edges.average(shots.usable, reduction), np.ones((3, 3), np.uint8))
-        keep = edges.average(usable[:-1, :-1], PATCH) > WHOLE
+    reductions = [reduction for reduction in REDUCTIONS if min(shots.usable.shape) // reduction > PATCH]
+
+    def measured(grey: Pixels) -> tuple[float, list[list[Pixels]]]:
+        return ghosts.grain_power(grey, shots.seen), [_slopes(average(grey, reduction)) for reduction in reductions]
+
+    grains, slopes = zip(*gather(measured, shots.greys), strict=True)
+    noise = max((NOISE * edges.grey_level(shots.greys)) ** 2, GRAIN * min(grains))
+    for reduction, *both in zip(reductions, *slopes, strict=True):
+        usable = cv2.erode(average(shots.usable, reduction), np.ones((3, 3), np.uint8))
+        keep = average(usable[:-1, :-1], PATCH) > WHOLE
         to_frame = shots.to_frame @ geometry.scaling((1, 1), (reduction * PATCH,) * 2)
-        places = np.array(np.broadcast_arrays(*geometry.places(keep.shape, to_frame)))[:, keep]
-        for beside in (details[:, :-1, 1:], details[:, 1:, :-1]):  # apart, since an edge hides only one direction
-            first, second = beside - details[:, :-1, :-1]
-            products = [edges.average(one, PATCH)[keep] for one in (first * first, first * second, second * second)]
+        places = np.array([one[keep] for one in np.broadcast_arrays(*geometry.places(keep.shape, to_frame))])
+        for first, second in zip(*both, strict=True):  # each direction apart, since an edge hides only one
+            products = [average(a * b, PATCH)[keep] for a, b in ((first, first), (first, second), (second, second))]
             yield _Patches(np.array(products), np.full(keep.sum(), noise / reduction**2, np.float32), places)
+
+
+def _slopes(grey: Pixels) -> list[Pixels]:
+    """Across and down, without grain or shading."""
+    smooth = cv2.GaussianBlur(grey, (7, 7), 1)
+    detail: np.ndarray = smooth - cv2.GaussianBlur(smooth, (13, 13), 2)
+    return [beside - detail[:-1, :-1] for beside in (detail[:-1, 1:], detail[1:, :-1])]
 
 
 def _quadratic(x: Pixels, y: Pixels) -> list[Pixels]:

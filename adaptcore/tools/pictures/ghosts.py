@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from adaptcore.core.checks import Floats
-from adaptcore.files.raster import Pixels, resize, to_grey
+from adaptcore.files.raster import Pixels, average, resize, to_grey
 from adaptcore.tools.pictures import geometry
 from adaptcore.tools.pictures.flaws import CLEAREST, WEIGHTS, Flaws
 from adaptcore.tools.pictures.shots import WHOLE
@@ -82,8 +82,7 @@ def grain_power(grey: Pixels, seen: Pixels) -> float:
     """The power of the noise that a light blur leaves, taking the finest detail of the flattest parts for noise."""
     second = np.array([1, -2, 1], np.float32) / 6**0.5  # passes white noise at full power
     fine = cv2.sepFilter2D(grey, -1, second, second)
-    size = max(1, 2 * grey.shape[1] // TILE), max(1, 2 * grey.shape[0] // TILE)
-    energy, inside = resize(fine * fine, *size), resize(seen, *size)
+    energy, inside = (average(one, min(TILE // 2, *grey.shape)) for one in (np.square(fine, out=fine), seen))
     return float(np.percentile(energy[inside >= np.median(inside)], QUIET_SHARE)) / (4 * np.pi * GRAIN_BLUR**2)
 
 

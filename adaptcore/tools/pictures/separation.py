@@ -15,6 +15,7 @@ from adaptcore.core.progress import Listener, part, watch
 from adaptcore.files import images, memory
 from adaptcore.files.images import Picture
 from adaptcore.files.raster import Pixels
+from adaptcore.tools import blas
 from adaptcore.tools.pictures import alignment, fitting, geometry, stack, unmixing, verdict
 from adaptcore.tools.pictures.flaws import Flaws
 from adaptcore.tools.pictures.mixture import Mixture
@@ -152,7 +153,7 @@ def separate_images(
     """
     checks.one_of("method", method, METHODS)
     seed = checks.integer("random_state", random_state, 0)
-    with watch(progress):
+    with watch(progress), blas.one_thread():
         with part(0, 3, "Reading the pictures"):
             loaded = read_shots(pictures, longest)
         flipped = [checks.integer("mirror", index, 0, len(loaded) - 1) for index in mirror]
@@ -170,9 +171,9 @@ def separate_images(
                 unrelated = shots.unrelated()
                 flexible = flexible and method == "edges" and not unrelated
                 fit, fade = fitting.Search(shots, deep, method, seed, linear, scenes, flexible).best()
+                flaws = fit.judged(fade, deep) if judge and not unrelated else None
     if unrelated:
         return _unchanged(layers, fit, unrelated, deep)
-    flaws = fit.judged(fade, deep) if judge else None
     clarity_db = flaws.clarity_db if flaws else math.nan
     return Separation(
         reliable=fit.learnt.converged and clarity_db >= fitting.RELIABLE_DB,

@@ -10,7 +10,7 @@ from adaptcore.core.checks import Floats
 from adaptcore.core.errors import InputError
 from adaptcore.core.threads import gather
 from adaptcore.files.images import Picture
-from adaptcore.files.raster import Pixels, resize, to_float, to_grey
+from adaptcore.files.raster import Pixels, average, to_float, to_grey
 from adaptcore.tools.pictures import geometry
 from adaptcore.tools.pictures.outputs import STRIP_PIXELS
 
@@ -70,13 +70,11 @@ class Layer:
     def working_copy(self) -> WorkingCopy:
         height, width = self.shape
         factor = max(1, min(round((height * width / WORKING_PIXELS) ** 0.5), min(self.shape) // geometry.THINNEST))
-        rows, columns = height // factor, width // factor
-        step = max(1, STRIP_PIXELS // (width * factor))
+        rows, step = height // factor, max(1, STRIP_PIXELS // (width * factor))
 
         def reduce(top: int) -> Pixels:
             count = min(step, rows - top)
-            window = slice(top * factor, (top + count) * factor), slice(columns * factor)
-            return resize(self.read(*window), columns, count)
+            return average(self.read(slice(top * factor, (top + count) * factor), slice(width)), factor)
 
         small = np.concatenate(gather(reduce, range(0, rows, step), stage="Reading the pictures"))
         if not np.isfinite(small).all():
