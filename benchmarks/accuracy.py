@@ -46,7 +46,13 @@ def beside_scikit_learn() -> None:
 
 def cameras() -> None:
     photographs, everything = _photographs("RGB"), []
-    row(f"purity (dB), {CAMERA_MIXTURES} sets of colour JPEGs", "median", "worst", "called reliable")
+    row(
+        f"purity (dB), {CAMERA_MIXTURES} sets of colour JPEGs",
+        "median",
+        "worst",
+        "called reliable",
+        f"reliable under {BAD_DB} dB",
+    )
     for number, case in enumerate(mixtures.CAMERA_CASES):
         results = []
         for turn in range(CAMERA_MIXTURES):
@@ -57,7 +63,8 @@ def cameras() -> None:
             except InputError:  # as shots that are too alike can be
                 results.append((0.0, False))
         scores, verdicts = zip(*results, strict=True)
-        row(case, f"{np.median(scores):.1f}", f"{min(scores):.1f}", sum(verdicts))
+        bad = [reliable for score, reliable in results if score < BAD_DB]
+        row(case, f"{np.median(scores):.1f}", f"{min(scores):.1f}", sum(verdicts), f"{sum(bad)} of {len(bad)}")
         everything += results
     row("the verdict", "results", "called reliable")
     for title, low, high in ((f"under {BAD_DB} dB", -np.inf, BAD_DB), (f"over {GOOD_DB} dB", GOOD_DB, np.inf)):
