@@ -151,6 +151,16 @@ def test_burnt_out_detail_goes_to_the_scene_whose_edges_run_into_it():
     assert purity(list(map(raster.to_colour, found.sources)), np.float32(list(map(raster.to_colour, scenes)))) > 24
 
 
+def test_a_burnt_out_area_is_restored_up_to_the_margin_that_a_shot_misses():
+    scenes = 0.6 * GREY
+    scenes[0, :, 180:], scenes[1, :, 180:] = 0.6, np.minimum(np.linspace(0.4, 1.2, 140), 0.9)
+    first, second = np.tensordot(MIXING, scenes, 1)
+    found = separate_images([first[:, 10:], np.minimum(1.5 * second[:, :-10], 1)])
+    assert "burnt out" in found.notes[-1]
+    for source in found.sources:
+        assert abs(source[:, -10:].mean() - source[:, -35:-25].mean()) < 0.03
+
+
 def test_a_large_burnt_out_area_with_both_scenes_in_it_is_doubted_and_named():
     scenes = 0.6 * GREY
     scenes[:, :130] += 0.4

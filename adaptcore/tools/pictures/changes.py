@@ -21,12 +21,10 @@ REACH = 3.0  # cells: the deviation of the bell over which evidence is pooled
 SHADING = 2.0  # pixels; broader shapes are alike in unrelated scenes
 LAG = np.array([0.33, 0.34, 0.33], np.float32)  # along an edge: the neighbours' noise is independent, and adds no bias
 FLAT = 0.08**2  # of an output's power: a weaker edge is mostly rounding
-STRONG, CROSS = (
-    16.0,
-    0.055,
-)  # an edge under this many flat levels may be noise; under this share of the other's, its ghost
+STRONG = 16.0  # an edge under this many flat levels may be noise
+CROSS = 0.055  # under this share of the host's, it may be the host's ghost
 COARSE_WORTH = 0.25  # of a cell at half the size, which has a quarter of the pixels
-SURE = 3.6  # standard errors
+SURE = 4.0  # standard errors
 LEAST_ERROR, DAMPING = 0.02, 0.07  # of a cell's evidence
 GREY_AND_HUES = np.array([[0.299, 0.587, 0.114], [0.7, -0.7, 0], [0.35, 0.35, -0.7]], np.float32)
 

@@ -21,10 +21,8 @@ REDUCTIONS = (1, 2, 4, 8, 16)  # fine texture leaves gaps only at the first, and
 PATCH = 4  # pixels a side
 NOISE = 0.4  # grey levels in a difference, after the blur
 GRAIN = 3.5  # or this many times the shots' own grain, if that is more
-STRONG, CROSS = (
-    30.0,
-    0.3,
-)  # detail under this many noise powers may be noise; under this share of the other's, its ghost
+STRONG = 30.0  # detail under this many noise powers may be noise
+CROSS = 0.3  # under this share of the other's, it may be its ghost
 TYPICAL = np.array([10, 0.2, 0.2, 0.02, 0.02, 0.02])  # of a ratio: its level, slopes and curvatures
 SMALLEST_RATIO = 0.01
 NARROWEST = 0.15  # of β − α at the centre; where a fade would bring the two closer, all that comes out is noise

@@ -108,6 +108,9 @@ def _restored(shot: Pixels, guide: Pixels, mask: np.ndarray, seen: np.ndarray, r
         guide_alone = edges._replace(of_known=np.zeros_like(edges.of_known))
         detail = guide_alone.solve(np.ones_like(edges.in_guide), edges.in_guide, np.zeros(lost.sum()), 0.0)
         doubt[lost] = np.cov(ratios, aweights=chances, ddof=0) * detail**2
+    # The maps go on past the rim of what all shots see, because the outputs' margin repeats that rim.
+    nearest = tuple(scipy.ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True))
+    whole, guide = whole[nearest], guide[nearest]
     own, guiding = (one - cv2.GaussianBlur(one, (0, 0), 1) for one in (whole, guide.astype(float)))
     shared, energy = (cv2.GaussianBlur(one * guiding, (0, 0), 1.5) for one in (own, guiding))
     gain = np.clip((shared + FAINT**2 * ratios @ chances) / (energy + FAINT**2), ratios.min(), ratios.max())
