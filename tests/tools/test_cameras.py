@@ -14,8 +14,7 @@ from adaptcore.files import images, raster
 from adaptcore.ica import photo_examples
 from adaptcore.tools.leaves.example import printed_page
 from adaptcore.tools.pictures import geometry
-from adaptcore.tools.pictures.fades import find_fade
-from adaptcore.tools.pictures.fitting import FADE_EVIDENCE
+from adaptcore.tools.pictures.fades import FADE_EVIDENCE, find_fade
 from adaptcore.tools.pictures.shots import Shots
 from benchmarks.mixtures import purity
 
@@ -66,6 +65,14 @@ def test_a_fade_is_followed_or_doubted_and_never_made_up(fall, faintness):
     found = separate_images([saved(raster.to_levels(np.float32(shot)), "JPEG", quality=95) for shot in shots])
     assert purity(found.sources, scenes) > 18 or not found.reliable
     assert fall or not any("varies" in note for note in found.notes)
+
+
+def test_fine_detail_that_jpeg_drops_in_places_is_no_fade():
+    scenes = photographs("rocket", "grass", side=512)
+    shots = np.float32(np.tensordot([[0.7, 0.3], [0.5, 0.5]], scenes, 1))
+    found = separate_images([saved(raster.to_levels(shot), "JPEG", quality=60) for shot in shots])
+    assert not any("varies" in note for note in found.notes)
+    assert sir(found.sources, scenes) > 30
 
 
 def test_without_a_verdict_the_sources_are_the_same_and_not_called_reliable():

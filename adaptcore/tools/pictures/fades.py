@@ -5,7 +5,7 @@ times the first no Q. Where the detail of these two is alike, α or β is wrong 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -26,6 +26,8 @@ CROSS = 0.3  # under this share of the other's, it may be its ghost
 TYPICAL = np.array([10, 0.2, 0.2, 0.02, 0.02, 0.02])  # of a ratio: its level, slopes and curvatures
 SMALLEST_RATIO = 0.01
 NARROWEST = 0.15  # of β − α at the centre; where a fade would bring the two closer, all that comes out is noise
+FADE_EVIDENCE = 20.0  # chance seldom gives half of this
+DISAGREEMENT = 0.25  # of a fade's power: without the finest detail, real ones change by less, and JPEG's by more
 STEPS, LONGEST_STEP = 8, 0.3
 SETTLED = 5e-3  # a step in the ratios that changes no ghost above 45 dB
 
@@ -79,8 +81,21 @@ class _Patches(NamedTuple):
 
 
 def find_fade(shots: Shots, ratios: Floats) -> Fade | None:
+    """JPEG drops a faint scene's finest detail in some places only, which passes for a fade. Coarser detail tells."""
+    patches = list(_patches(shots))
+    fade, coarser = _fitted(patches, ratios), patches[2:]
+    if not (fade and fade.evidence > FADE_EVIDENCE and coarser):
+        return fade
+    if coarse := _fitted(coarser, ratios):
+        apart = replace(fade, ratios=np.hstack([fade.ratios[:, :1], (fade.ratios - coarse.ratios)[:, 1:]]))
+        if apart.effects(shots.small)[0] < DISAGREEMENT * fade.effects(shots.small)[0]:
+            return fade
+    return coarse
+
+
+def _fitted(patches: list[_Patches], ratios: Floats) -> Fade | None:
     """By Newton steps from the α and β of one matrix. None if the two ratios cross."""
-    (first, shared, second), noise, places = map(np.hstack, zip(*_patches(shots), strict=True))
+    (first, shared, second), noise, places = map(np.hstack, zip(*patches, strict=True))
     terms = np.array(_quadratic(*places))
     square = np.minimum((places + 1) / 2 * edges.BOARD, edges.BOARD - 1).astype(int).T @ [1, edges.BOARD]
     rows = np.sort(ratios)[:, None] * np.eye(len(TYPICAL))[0]

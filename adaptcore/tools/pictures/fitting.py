@@ -9,7 +9,7 @@ from adaptcore.core import progress
 from adaptcore.files.raster import Pixels
 from adaptcore.tools.pictures import changes, doubts, ghosts, unmixing
 from adaptcore.tools.pictures.drifts import Drift, find_drifts
-from adaptcore.tools.pictures.fades import Fade, find_fade
+from adaptcore.tools.pictures.fades import FADE_EVIDENCE, Fade, find_fade
 from adaptcore.tools.pictures.flaws import Flaws
 from adaptcore.tools.pictures.highlights import find_highlights
 from adaptcore.tools.pictures.mixture import Mixture
@@ -24,7 +24,7 @@ FADED_DB = 20.0  # a fade that leaves more has only smeared some other fault ove
 # A tone curve must cut the outputs' dependence to a share that goes with their clarity: poor ones fit JPEG's errors.
 LINEAR_WORTH = (15.0, 25.0), (0.62, 0.88)
 REPAIR_WORTH = 0.99
-COLOUR_EVIDENCE, FADE_EVIDENCE = 30.0, 20.0  # chance and JPEG seldom give half of this
+COLOUR_EVIDENCE = 30.0  # chance and JPEG seldom give half of this
 FADE_WORTH = 7.0  # times the power of its errors; JPEG can make a slight fade look sure, and its smooth parts a guess
 ALIKE = 10.0  # the condition number of shots whose shares of the scenes differ by about a tenth
 
