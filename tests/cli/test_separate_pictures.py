@@ -27,6 +27,11 @@ def test_the_verdict_sets_the_exit_code_and_the_names(tmp_path, kind, options, c
     assert separate(tmp_path, kind, *options) == (code, ["ghosts.png", *names])
 
 
+def test_progress_starts_at_the_beginning(tmp_path, capsys):
+    separate(tmp_path, "exposure")
+    assert capsys.readouterr().err.lstrip().startswith("0% Reading")
+
+
 def test_a_leaf_is_recognised(tmp_path, capsys):
     assert separate(tmp_path, "leaf")[0] == 0
     assert "two sides of one leaf" in capsys.readouterr().out

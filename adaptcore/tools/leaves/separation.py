@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from adaptcore.core.errors import InputError
-from adaptcore.core.progress import Listener, part, watch
+from adaptcore.core.progress import Listener, muted, part, watch
 from adaptcore.core.threads import gather
 from adaptcore.files import images, memory
 from adaptcore.files.images import Picture
@@ -98,7 +98,8 @@ def separate_leaf(
 
 def is_leaf(first: images.Source, second: images.Source) -> bool:
     """Whether these are the two sides of one leaf, with the writing of one showing through the other."""
-    scans = _read(first, second, GLANCE_SIDE)
+    with muted():
+        scans = _read(first, second, GLANCE_SIDE)
     try:
         copies = [to_grey(_working_copy(scan, GLANCE_SIDE)) for scan in scans]
     except InputError:
