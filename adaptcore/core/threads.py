@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from adaptcore.core import progress
@@ -29,8 +30,13 @@ def gather(
         return [work(items[0])]
     # This thread works from the front, and the helpers from the back. So it never waits for helpers
     # that are asleep or busy with another visitor's work, and calls may nest.
-    pool, work = (_helpers, pacing.get()(work)) if executor is None else (executor, work)
-    futures = {i: pool.submit(work, items[i]) for i in (indices[::-1] if here else indices)}
+    work = pacing.get()(work) if here else work
+    # A cancelled task stays in the pool's queue until a helper is free, so it must not hold the data itself.
+    tasks = {i: partial(work, items[i]) for i in indices}
+    if executor is None:
+        futures = {i: _helpers.submit(lambda i: tasks[i](), i) for i in indices[::-1]}
+    else:
+        futures = {i: executor.submit(work, items[i]) for i in indices}
     finished: list[None] = []  # counted as they come: asking each future after each item would take n² steps
     for future in futures.values():
         future.add_done_callback(lambda _: finished.append(None))
@@ -38,9 +44,10 @@ def gather(
         outcomes = []
         for i in indices:
             with progress.muted():
-                outcomes.append(work(items[i]) if here and futures[i].cancel() else futures[i].result())
+                outcomes.append(tasks[i]() if here and futures[i].cancel() else futures[i].result())
             progress.report(max(i + 1, len(finished)) / len(items), stage)
         return outcomes
     finally:
         for future in futures.values():
             future.cancel()
+        tasks.clear()
