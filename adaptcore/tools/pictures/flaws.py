@@ -12,21 +12,21 @@ from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels
 
 WEIGHTS = {
-    "even": 0.29,
-    "displaced": 9.7,
-    "focus": 1.7,
-    "fading": 0.0048,
-    "tone": 0.073,
-    "local": 400.0,
-    "hidden": 0.3,
-    "dependence": 210.0,
-    "grain": 1.4,
-    "rounding": 0.16,
-    "burnt": 0.15,
-    "leftover": 2.9,
+    "even": 0.58,
+    "displaced": 31.0,
+    "focus": 2.4,
+    "fading": 0.0053,
+    "tone": 0.1,
+    "local": 520.0,
+    "hidden": 0.24,
+    "dependence": 190.0,
+    "grain": 1.5,
+    "rounding": 0.35,
+    "burnt": 0.045,
+    "leftover": 2.6,
     "unfollowed": 0.93,
-    "followed": 0.052,
-    "uneven": 4.3,
+    "followed": 0.039,
+    "uneven": 2.7,
 }
 CLEAREST = 1e-6  # 60 dB
 PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless a twentieth of it is worse
