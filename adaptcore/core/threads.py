@@ -30,13 +30,13 @@ def gather(
         return [work(items[0])]
     # This thread works from the front, and the helpers from the back. So it never waits for helpers
     # that are asleep or busy with another visitor's work, and calls may nest.
-    work = pacing.get()(work) if here else work
-    # A cancelled task stays in the pool's queue until a helper is free, so it must not hold the data itself.
-    tasks = {i: partial(work, items[i]) for i in indices}
     if executor is None:
+        # A cancelled task stays in the pool's queue until a helper is free, so it must not hold the data itself.
+        paced = pacing.get()(work)
+        tasks = [partial(paced, items[i]) for i in indices]
         futures = {i: _helpers.submit(lambda i: tasks[i](), i) for i in indices[::-1]}
     else:
-        futures = {i: executor.submit(work, items[i]) for i in indices}
+        tasks, futures = [], {i: executor.submit(work, items[i]) for i in indices}
     finished: list[None] = []  # counted as they come: asking each future after each item would take n² steps
     for future in futures.values():
         future.add_done_callback(lambda _: finished.append(None))

@@ -13,7 +13,7 @@ import numpy as np
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize
 from adaptcore.tools.pictures.flaws import WEIGHTS, Flaws
-from adaptcore.tools.pictures.ghosts import shares
+from adaptcore.tools.pictures.ghosts import ghost_weight, shares
 from adaptcore.tools.pictures.shots import WHOLE
 
 CELL = 4  # pixels a side
@@ -63,9 +63,7 @@ def _local_ghost(host: list[_Slopes], other: list[_Slopes]) -> np.ndarray:
     size = host[0].energy.shape[1] // CELL, host[0].energy.shape[0] // CELL
     shared, evidence = np.zeros((2, *size[::-1]), np.float32)
     for own, theirs in zip(host, other, strict=True):
-        weight = (
-            own.worth * theirs.energy / ((own.energy + FLAT) * (theirs.energy + STRONG * FLAT + CROSS * own.energy))
-        )
+        weight = own.worth * ghost_weight(own.energy, theirs.energy, FLAT, STRONG * FLAT, CROSS)
         shared += resize(weight * (own.plain * theirs.lagged).sum(axis=0), *size)
         evidence += resize(weight * (theirs.plain * theirs.lagged).sum(axis=0), *size)
     shared -= evidence * (shared.sum() / (evidence.sum() + DAMPING))

@@ -14,7 +14,7 @@ import numpy as np
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize
 from adaptcore.tools.pictures import alignment, geometry
-from adaptcore.tools.pictures.ghosts import ghost_weight
+from adaptcore.tools.pictures.ghosts import STRONG, ghost_weight
 from adaptcore.tools.pictures.shots import Shots
 
 SIDE = 384  # motions are learnt at this size
@@ -144,7 +144,7 @@ def _regression(rest: Pixels, scene: Pixels, ratio: float, levels: list[_Level])
         target, source = (_detail(resize(one, *usable.shape[::-1])) for one in (rest, scene))
         clutter, strength = (np.asarray(cv2.blur(one * one, (5, 5)), np.float32) for one in (target, source))
         rows = np.reshape(_motion_terms(ratio, source, to_frame), (-1, usable.size))
-        weighted = rows * (usable * ghost_weight(clutter, strength, floor, CROSS)).ravel()
+        weighted = rows * (usable * ghost_weight(clutter, strength, floor, STRONG * floor, CROSS)).ravel()
         normal, right = normal + weighted @ rows.T, right + weighted @ target.ravel()
     return normal / OVERSAMPLING, right / OVERSAMPLING
 

@@ -83,7 +83,7 @@ class _Patches(NamedTuple):
 def find_fade(shots: Shots, ratios: Floats) -> Fade | None:
     """JPEG drops a faint scene's finest detail in some places only, which passes for a fade. Coarser detail tells."""
     patches = list(_patches(shots))
-    fade, coarser = _fitted(patches, ratios), patches[2:]
+    fade, coarser = _fitted(patches, ratios), patches[2:]  # without the finest, across and down
     if not (fade and fade.evidence > FADE_EVIDENCE and coarser):
         return fade
     if coarse := _fitted(coarser, ratios):
@@ -103,7 +103,7 @@ def _fitted(patches: list[_Patches], ratios: Floats) -> Fade | None:
         fields = rows.astype(np.float32) @ terms
         own, floor = np.maximum(second - 2 * fields * shared + fields**2 * first, 0), noise * (1 + fields**2)
         other, gap = own[::-1], np.maximum(fields[1] - fields[0], SMALLEST_RATIO)
-        weights = other / ((own + floor) * (other + STRONG * floor[::-1] + CROSS * own))
+        weights = ghosts.ghost_weight(own, other, floor, STRONG * floor[::-1], CROSS)
         alike = (second - fields.sum(axis=0) * shared + fields.prod(axis=0) * first) / gap
         pulls = terms * (weights * alike * np.array([[-1], [1]], np.float32))[:, None]
         prior = (TYPICAL * np.maximum(rows[:, :1], SMALLEST_RATIO)) ** -2.0

@@ -86,9 +86,12 @@ def grain_power(grey: Pixels, seen: Pixels) -> float:
     return float(np.percentile(energy[inside >= np.median(inside)], QUIET_SHARE)) / (4 * np.pi * GRAIN_BLUR**2)
 
 
-def ghost_weight(own: Pixels, other: Pixels, flat: float, cross: float = CROSS) -> Pixels:
-    """From two details' energies: how well a ghost of the other would show at each pixel."""
-    return other / ((own + flat) * (other + STRONG * flat + cross * own))
+def ghost_weight(own: Pixels, other: Pixels, flat: Pixels | float, noise: Pixels | float, cross: float) -> Pixels:
+    """From two details' energies: how well a ghost of the other would show at each pixel.
+
+    Own detail under `flat` is as good as none. The other's may be noise under `noise`, and a ghost under `cross` · own.
+    """
+    return other / ((own + flat) * (other + noise + cross * own))
 
 
 def contrast(pixels: Pixels, mask: Pixels) -> float:
@@ -143,9 +146,8 @@ class _Scene:
         systems = []
         for own, theirs in zip(self.levels, other.levels, strict=True):
             terms = theirs.terms(own)
-            systems.append(
-                (terms, terms * (own.inside * ghost_weight(own.energy, theirs.energy, own.flat)), own.detail)
-            )
+            weight = own.inside * ghost_weight(own.energy, theirs.energy, own.flat, STRONG * own.flat, CROSS)
+            systems.append((terms, terms * weight, own.detail))
         normal = sum(_rows(weighted) @ _rows(terms).T for terms, weighted, _ in systems)
         shared = sum(_rows(weighted) @ detail.ravel() for _, weighted, detail in systems)
         uncertainty = np.linalg.inv(normal + DAMPING * np.eye(len(terms)))
