@@ -158,6 +158,12 @@ def test_burnt_out_detail_goes_to_the_scene_whose_edges_run_into_it():
     assert purity(list(map(raster.to_colour, found.sources)), np.float32(list(map(raster.to_colour, scenes)))) > 24
 
 
+def test_a_colour_that_is_not_burnt_out_tells_whose_edges_the_burnt_one_lost():
+    found = overexposed(SCENES, 1.3)  # both are reddish
+    assert "burnt out" in found.notes[-1]
+    assert purity(found.sources, SCENES) > 26
+
+
 def test_a_burnt_out_area_is_restored_up_to_the_margin_that_a_shot_misses():
     scenes = 0.6 * GREY
     scenes[0, :, 180:], scenes[1, :, 180:] = 0.6, np.minimum(np.linspace(0.4, 1.2, 140), 0.9)

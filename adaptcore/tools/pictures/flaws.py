@@ -12,21 +12,21 @@ from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels
 
 WEIGHTS = {
-    "even": 0.58,
-    "displaced": 31.0,
-    "focus": 2.4,
-    "fading": 0.0053,
-    "tone": 0.1,
-    "local": 520.0,
-    "hidden": 0.24,
-    "dependence": 190.0,
-    "grain": 1.5,
-    "rounding": 0.35,
-    "burnt": 0.045,
-    "leftover": 2.6,
-    "unfollowed": 0.93,
-    "followed": 0.039,
-    "uneven": 2.7,
+    "even": 1.3,
+    "displaced": 13.0,
+    "focus": 1.9,
+    "fading": 0.0038,
+    "tone": 0.098,
+    "local": 570.0,
+    "hidden": 0.32,
+    "dependence": 230.0,
+    "grain": 2.5,
+    "rounding": 0.25,
+    "burnt": 0.008,  # the fit gives 0.005, which trusts several results of about 21 dB
+    "leftover": 2.2,
+    "unfollowed": 0.69,
+    "followed": 0.029,
+    "uneven": 3.8,
 }
 CLEAREST = 1e-6  # 60 dB
 PLAIN_GHOST = 0.02  # 17 dB down: full strength on the map, unless a twentieth of it is worse
