@@ -182,6 +182,15 @@ def test_a_large_burnt_out_area_with_both_scenes_in_it_is_doubted_and_named():
     assert "highlights are burnt out" in found.verdict
 
 
+def test_the_map_marks_a_burnt_out_area_in_which_no_ghost_can_be_measured():
+    scenes = 0.6 * GREY
+    scenes[:, :130] = 0.9
+    found = overexposed(scenes, 1.5)
+    assert "highlights are burnt out" in found.verdict
+    assert found.ghost_map[:2].min() > 0.7
+    assert found.ghost_map[-2:].max() < 0.25
+
+
 def test_a_faint_scene_is_not_dropped_from_a_reliable_result():
     scenes = photographs("astronaut", "coffee", "camera")
     scenes[2] = 0.5 + 0.25 * cv2.GaussianBlur(scenes[2] - 0.5, (0, 0), 4)

@@ -1,12 +1,15 @@
 """Ours: the flaws that no ghost shows. Each is an estimate of its power in each output."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from adaptcore.core.checks import Floats
+from adaptcore.files.raster import resize
 from adaptcore.tools.pictures import ghosts
 from adaptcore.tools.pictures.fades import Fade
-from adaptcore.tools.pictures.flaws import Flaws
+from adaptcore.tools.pictures.flaws import WEIGHTS, Flaws
 from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.shots import Shots
 
@@ -26,9 +29,10 @@ def grain(mixture: Mixture, shots: Shots) -> Floats:
 
 def added(flaws: Flaws, mixture: Mixture, small: Shots, fade: Fade | None, deep: bool) -> Flaws:
     """With what the shots leave open, whichever model is fitted to them. `fade` was found, if not followed."""
-    flaws = flaws.plus(
+    burnt = _burnt(mixture, flaws.places.shape) / flaws.own[:, None, None]
+    flaws = replace(flaws, places=flaws.places + WEIGHTS["burnt"] * burnt.max(axis=0)).plus(
         rounding=(not deep) * ROUNDING * _noise_gains(mixture, small) / flaws.own,
-        burnt=_burnt(mixture) / flaws.own,
+        burnt=burnt.mean(axis=(1, 2)),
         leftover=_leftover(mixture, small) / flaws.own,
     )
     if not fade:
@@ -53,9 +57,13 @@ def _noise_gains(mixture: Mixture, small: Shots) -> Floats:
     return (mixture.W**2 @ in_shots / in_scenes).mean(axis=(0, 2))
 
 
-def _burnt(mixture: Mixture) -> Floats:
+def _burnt(mixture: Mixture, grid: tuple[int, ...]) -> Floats:
+    """For each output, tile by tile."""
     W = mixture.W.mean(axis=0)
-    return sum((one.doubt.mean() * W[:, one.clipped] ** 2 for one in mixture.highlights), np.zeros(len(W)))
+    power = np.zeros((len(W), *grid))
+    for one in mixture.highlights:
+        power += W[:, one.clipped, None, None] ** 2 * np.atleast_3d(resize(one.doubt, *grid[::-1])).mean(axis=2)
+    return power
 
 
 def _leftover(mixture: Mixture, small: Shots) -> Floats:
