@@ -3,7 +3,6 @@
 What only one shot holds goes into every output. So there, and not elsewhere, one output's edges follow another's.
 """
 
-from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from adaptcore.core.checks import Floats
 from adaptcore.files.raster import Pixels, resize
-from adaptcore.tools.pictures.flaws import WEIGHTS, Flaws
+from adaptcore.tools.pictures.flaws import Flaws
 from adaptcore.tools.pictures.ghosts import ghost_weight, shares
 from adaptcore.tools.pictures.shots import WHOLE
 
@@ -46,8 +45,7 @@ def added(flaws: Flaws, outputs: list[Pixels], seen: Pixels, mixing: Floats) -> 
     for i, j in permutations(range(len(outputs)), 2):
         hole = shown[i] / shown[j] * resize(_local_ghost(planes[i], planes[j]), *flaws.places.shape[::-1])
         holes[j] = max(holes[j], hole, key=np.sum)
-    places = flaws.places + WEIGHTS["local"] * holes.max(axis=0)
-    return replace(flaws, places=places).plus(local=holes.mean(axis=(1, 2)))
+    return flaws.plus_mapped("local", holes)
 
 
 def _planes(output: Pixels, seen: Pixels) -> list[_Slopes]:

@@ -1,7 +1,5 @@
 """Ours: the flaws that no ghost shows. Each is an estimate of its power in each output."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -9,7 +7,7 @@ from adaptcore.core.checks import Floats
 from adaptcore.files.raster import resize
 from adaptcore.tools.pictures import ghosts
 from adaptcore.tools.pictures.fades import Fade
-from adaptcore.tools.pictures.flaws import WEIGHTS, Flaws
+from adaptcore.tools.pictures.flaws import Flaws
 from adaptcore.tools.pictures.mixture import Mixture
 from adaptcore.tools.pictures.shots import Shots
 
@@ -30,9 +28,8 @@ def grain(mixture: Mixture, shots: Shots) -> Floats:
 def added(flaws: Flaws, mixture: Mixture, small: Shots, fade: Fade | None, deep: bool) -> Flaws:
     """With what the shots leave open, whichever model is fitted to them. `fade` was found, if not followed."""
     burnt = _burnt(mixture, flaws.places.shape) / flaws.own[:, None, None]
-    flaws = replace(flaws, places=flaws.places + WEIGHTS["burnt"] * burnt.max(axis=0)).plus(
+    flaws = flaws.plus_mapped("burnt", burnt).plus(
         rounding=(not deep) * ROUNDING * _noise_gains(mixture, small) / flaws.own,
-        burnt=burnt.mean(axis=(1, 2)),
         leftover=_leftover(mixture, small) / flaws.own,
     )
     if not fade:

@@ -51,6 +51,11 @@ class Flaws:
         added = {kind: np.broadcast_to(power, self.own.shape) for kind, power in more.items()}
         return replace(self, powers=self.powers | added)
 
+    def plus_mapped(self, kind: str, tiles: Floats) -> "Flaws":
+        """With a kind that is known for each output tile by tile, and so shows on the map too."""
+        places = self.places + WEIGHTS[kind] * tiles.max(axis=0)
+        return replace(self, places=places).plus(**{kind: tiles.mean(axis=(1, 2))})
+
     def without(self, *kinds: str) -> "Flaws":
         return self.plus(**dict.fromkeys(kinds, 0.0))
 
